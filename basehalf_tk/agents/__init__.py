@@ -1,0 +1,1 @@
+"""Coding agents: their skill, their terminals and their sessions. No widgets."""

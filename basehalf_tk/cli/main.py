@@ -1,0 +1,92 @@
+"""Finds the command that the arguments name, and runs it. Anything else opens the window."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import NoReturn
+
+from basehalf_tk import __version__
+from basehalf_tk.cli.report import Report, say
+from basehalf_tk.system.errors import Refusal, reason_of
+
+COMMANDS_PACKAGE = "basehalf_tk.cli.commands"
+ALIASES = {"--list-capabilities": ["models", "--json"], "--generate": ["generate", "--json"]}
+USAGE_EXIT, INTERRUPTED_EXIT = 2, 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal("usage", f"{message[0].upper()}{message[1:]}.", f"See: {self.prog} --help")
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if words and words[0] in ALIASES:
+        words = ALIASES[words[0]] + words[1:]
+    as_json = "--json" in words
+    try:
+        return _run(words, as_json)
+    except Refusal as refusal:
+        Report({}, "", refusal).print(as_json)
+        return USAGE_EXIT if refusal.code == "usage" else 1
+    except BrokenPipeError:
+        # Our reader has gone, as `head` does. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        failure = Refusal("io_error", f"{where}{reason_of(error)}.", "Put that right, then try again.")
+        return Report({}, "", failure).print(as_json)
+    except KeyboardInterrupt:
+        return INTERRUPTED_EXIT
+
+
+def _run(words: list[str], as_json: bool) -> int:
+    if words[:1] == ["--version"]:
+        return Report({"version": __version__}, f"basehalf {__version__}").print(as_json)
+    if words[:1] in (["--help"], ["-h"]):
+        say(_help())
+        return 0
+    command = _find_command(words[0]) if words else None
+    if command is None:
+        from basehalf_tk.cli.opening import open_window
+
+        parser = _Parser(prog="basehalf")
+        parser.add_argument("path", nargs="?", metavar="FOLDER or FILE")
+        return open_window(parser.parse_args(words).path)
+    parser = _Parser(prog=f"basehalf {words[0]}", description=command.__doc__)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    command.configure(parser)
+    result: Report | int = command.run(parser.parse_args(words[1:]))
+    return result if isinstance(result, int) else result.print(as_json)
+
+
+def _find_command(word: str) -> ModuleType | None:
+    if not (word.isascii() and word.isalpha() and word.islower()):
+        return None
+    name = f"{COMMANDS_PACKAGE}.{word}{'_' if word == 'import' else ''}"
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        if error.name != name:
+            raise
+        return None
+
+
+def _help() -> str:
+    from pkgutil import iter_modules
+
+    lines = [
+        "usage: basehalf [FOLDER or FILE]    open the window",
+        "       basehalf COMMAND [--json] [--help] ...",
+        "       basehalf --version",
+        "",
+        "commands:",
+    ]
+    for found in iter_modules(import_module(COMMANDS_PACKAGE).__path__):
+        module = import_module(f"{COMMANDS_PACKAGE}.{found.name}")
+        if not getattr(module, "INTERNAL", False):
+            lines.append(f"  {found.name.rstrip('_'):<12}{(module.__doc__ or '').splitlines()[0]}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Reading PDFs, books and pictures. No widgets."""

@@ -1,0 +1,1 @@
+"""Running drafts against the generation providers. No widgets."""

@@ -1,0 +1,1 @@
+"""What "this" is: the value, the record on disk, and the resolver that agents run."""

@@ -1,0 +1,1 @@
+"""The operating system: files, locks, settings, child processes. Knows nothing of workspaces."""

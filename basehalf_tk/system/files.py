@@ -1,0 +1,96 @@
+"""Reading without hanging, and writing so that a crash leaves the old file or the new one."""
+
+import errno
+import os
+import stat
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from basehalf_tk.system.host import IS_WINDOWS
+
+TEMP_SUFFIX = ".basehalf-tmp"
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def read_regular(path: Path, limit: int, *, cut: bool = False) -> bytes:
+    """A regular file's bytes. Past `limit` it raises, or with `cut` returns the first `limit`.
+
+    A pipe or a device raises too, where a plain `open` would wait for ever.
+    """
+    descriptor = os.open(path, os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0))
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file", str(path))
+        if status.st_size > limit and not cut:
+            raise OSError(errno.EFBIG, f"Larger than the limit of {describe_size(limit)}", str(path))
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(limit) if status.st_size > limit else file.read()
+    finally:
+        os.close(descriptor)
+
+
+def write_temporary(target: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> Path:
+    """Writes `data` to a new file beside `target`, ready for `replace`."""
+    # Not derived from the target's name, which may already be as long as a name can be.
+    temporary = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+    descriptor = os.open(temporary, flags, 0o666 if mode is None else 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(descriptor)
+        if mode is not None:
+            # Some mounts (FAT, SMB) have no modes to set.
+            with suppress(PermissionError):
+                os.chmod(temporary, mode)
+    except BaseException:
+        discard(temporary)
+        raise
+    return temporary
+
+
+def replace(source: Path, target: Path) -> None:
+    """`os.replace`, waiting out the moment in which a reader on Windows has the target open."""
+    deadline = time.monotonic() + 0.5
+    while True:
+        try:
+            os.replace(source, target)
+            return
+        except PermissionError:
+            if not IS_WINDOWS or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def write_atomic(target: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> None:
+    """Replaces `target` whole. `durable=False` skips the flush to disk, for what can be rebuilt."""
+    temporary = write_temporary(target, data, mode=mode, durable=durable)
+    try:
+        replace(temporary, target)
+    except BaseException:
+        discard(temporary)
+        raise
+
+
+def write_private(target: Path, data: bytes, *, durable: bool = True) -> None:
+    """Writes an owner-only file in one of the user's own folders, making the folder first."""
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomic(target, data, mode=0o600, durable=durable)
+
+
+def discard(path: Path) -> None:
+    """Removes a file of ours if it can."""
+    with suppress(OSError):
+        path.unlink()
+
+
+def describe_size(size: float) -> str:
+    for unit in ("bytes", "KB", "MB"):
+        if size < 1024:
+            return f"{size:.0f} {unit}" if unit == "bytes" or size >= 10 else f"{size:.2g} {unit}"
+        size /= 1024
+    return f"{size:.1f} GB"

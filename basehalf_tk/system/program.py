@@ -1,0 +1,34 @@
+"""Starting programs: another copy of this one, or somebody else's with nothing of ours in its way."""
+
+import os
+import sys
+from pathlib import Path
+
+from basehalf_tk.system.host import IS_FROZEN
+
+PACKAGE_FOLDER = Path(__file__).parent.parent
+
+
+def own_command() -> list[str]:
+    """The argv that runs `basehalf`, whatever is on PATH and whatever the working folder holds."""
+    if IS_FROZEN:
+        return [sys.executable]
+    return [sys.executable, "-P", str(PACKAGE_FOLDER / "__main__.py")]
+
+
+def child_environment() -> dict[str, str]:
+    """Our environment as it was before PyInstaller's loader changed it."""
+    environment = dict(os.environ)
+    if not IS_FROZEN:
+        return environment
+    for name in list(environment):
+        if name.startswith(("_PYI_", "PYINSTALLER_")) or name in ("TCL_LIBRARY", "TK_LIBRARY"):
+            del environment[name]
+    environment.pop("LD_LIBRARY_PATH", None)
+    if original := environment.pop("LD_LIBRARY_PATH_ORIG", None):
+        environment["LD_LIBRARY_PATH"] = original
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.kernel32.SetDllDirectoryW(None)
+    return environment

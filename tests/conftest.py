@@ -1,0 +1,62 @@
+"""Every test runs in a scratch home with a cleared environment."""
+
+import os
+import sys
+
+import pytest
+
+from basehalf_tk.workspace.root import Workspace
+from support import machine
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in machine.scratch_environment(folder).items():
+        monkeypatch.setenv(name, value)
+    return folder
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    (tmp_path / "trip").mkdir()
+    workspace = Workspace(tmp_path / "trip")
+    workspace.prepare()
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def _screen():
+    if sys.platform != "linux":
+        yield None
+        return
+    with machine.virtual_screen() as name:
+        yield name
+
+
+@pytest.fixture
+def display(_screen, home, monkeypatch):
+    if _screen:
+        monkeypatch.setenv("DISPLAY", _screen)
+    return _screen
+
+
+@pytest.fixture
+def samples():
+    """The folder of real notes, PDFs and books. Read-only: work on a copy."""
+    if machine.SAMPLES is None:
+        pytest.skip("BASEHALF_SAMPLES is not set")
+    return machine.SAMPLES
+
+
+@pytest.fixture(params=["source", pytest.param("binary", marks=pytest.mark.binary)])
+def program(request):
+    """The argv of `basehalf`, once from source and once as the binary."""
+    if request.param == "source":
+        return machine.BASEHALF
+    if not machine.BINARY.exists():
+        pytest.skip("Build it first: python3 build/binary.py")
+    return [str(machine.BINARY)]
