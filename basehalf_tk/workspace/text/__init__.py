@@ -1,0 +1,1 @@
+"""Text files, read faithfully and saved beside other writers. No widgets."""
