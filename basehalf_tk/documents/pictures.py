@@ -1,0 +1,71 @@
+"""Decoding and scaling pictures with Pillow. Only the worker imports this."""
+
+import io
+import warnings
+from typing import BinaryIO
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from basehalf_tk.documents.opening import damaged, open_regular
+from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.serving import OPEN_ELSEWHERE
+
+MAX_PIXELS = 100_000_000
+# Pillow goes by content, and would hand a PostScript file named .png to Ghostscript.
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "ICO")
+_ORIENTATION = 0x0112
+
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+Size = tuple[int, int]
+
+
+def fit(size: tuple[float, float], box: Size, *, enlarge: bool = False) -> Size:
+    scale = min(box[0] / size[0], box[1] / size[1])
+    scale = scale if enlarge else min(scale, 1)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def decode(stream: BinaryIO, box: Size | None = None) -> tuple[Image.Image, Size]:
+    """The picture upright, in RGB or RGBA and shrunk to fit `box`; and its full size."""
+    too_large = Refusal("too_large", f"The picture has more than {MAX_PIXELS:,} pixels.", OPEN_ELSEWHERE)
+    try:
+        image: Image.Image = Image.open(stream, formats=FORMATS)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise ValueError(f"it is none of {', '.join(FORMATS)}") from None
+    if image.width * image.height > MAX_PIXELS:
+        raise too_large
+    is_turned = image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
+    full_size = (image.height, image.width) if is_turned else image.size
+    if box:
+        size = fit(full_size, box)
+        image.draft(None, (size[1], size[0]) if is_turned else size)
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I;16"):
+        image = image.convert("I").point(lambda level: level / 257).convert("L")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    image = image if image.mode == mode else image.convert(mode)
+    if box:
+        image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
+    # Tk draws a picture with an alpha channel ten times slower.
+    if mode == "RGBA" and image.getchannel("A").getextrema()[0] == 255:
+        image = image.convert("RGB")
+    return image, full_size
+
+
+def read(file: str, box: Size | None = None) -> tuple[Image.Image, Size]:
+    with open_regular(file) as stream:
+        try:
+            return decode(stream, box)
+        except (OSError, ValueError, SyntaxError, EOFError) as error:
+            raise damaged(file, "picture", error) from None
+
+
+def as_png(image: Image.Image) -> bytes:
+    """Without the original's metadata, which Tk's own decoder would have to parse."""
+    image.info.clear()
+    output = io.BytesIO()
+    image.save(output, "PNG", compress_level=2)
+    return output.getvalue()
