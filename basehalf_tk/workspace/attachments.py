@@ -1,0 +1,54 @@
+"""Files pasted or dropped into a note. Each gets its own folder under `.bh/attachments/`."""
+
+import os
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from basehalf_tk.system.errors import Refusal, reason_of
+from basehalf_tk.system.files import read_regular
+from basehalf_tk.workspace.items import kind_of_file
+from basehalf_tk.workspace.paths import name_of, parent_of
+from basehalf_tk.workspace.root import Workspace
+
+MAX_BYTES = 100 << 20
+_LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789"
+
+
+def attach(workspace: Workspace, name: str, data: bytes) -> str:
+    """Stores the bytes, and returns the new file's path from the workspace's root."""
+    folder = "".join(_LETTERS[byte % len(_LETTERS)] for byte in os.urandom(10))
+    # Attachments are tracked by git, so the name must be one that every system accepts.
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]', "-", name).strip(" .") or "file"
+    try:
+        workspace.write_own(f"attachments/{folder}/{name}", data)
+    except OSError as error:
+        raise Refusal("not_attached", f"{name} could not be attached: {reason_of(error)}.") from None
+    return f".bh/attachments/{folder}/{name}"
+
+
+def bring_in(workspace: Workspace, file: Path) -> str:
+    """The path to link a file by: its own if it is in the workspace, or else that of a new attachment."""
+    try:
+        return workspace.path_of(file)
+    except Refusal:
+        name = file.name
+    try:
+        data = read_regular(file, MAX_BYTES)
+    except OSError as error:
+        recovery = "Put it in the workspace, then drop it from there."
+        raise Refusal(
+            "not_attached", f"{name} could not be attached: {reason_of(error)}.", recovery
+        ) from None
+    return attach(workspace, name, data)
+
+
+def markdown_link(note: str, path: str) -> str:
+    """A link from the note to a file, relative to the note. A picture is shown rather than named."""
+    relative = posixpath.relpath(f"/{path}", f"/{parent_of(note)}")
+    address = re.sub(r"[\x00-\x20%#?()<>\\:]", lambda hit: quote(hit[0]), relative)
+    is_picture = kind_of_file(path) == "picture"
+    label = os.path.splitext(name_of(path))[0] if is_picture else name_of(path)
+    label = re.sub(r"[\[\]\\]", r"\\\g<0>", " ".join(label.split()))
+    return f"{'!' if is_picture else ''}[{label}]({address})"

@@ -1,0 +1,134 @@
+"""The text files that are open in one window. Two views of a file get the same document."""
+
+import hashlib
+import os
+from collections import Counter, deque
+from collections.abc import Iterable
+from contextlib import suppress
+
+from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.files import discard
+from basehalf_tk.system.signals import Signal
+from basehalf_tk.workspace.changes import Change
+from basehalf_tk.workspace.paths import after_moves, is_within
+from basehalf_tk.workspace.root import Workspace
+from basehalf_tk.workspace.text.document import Document
+from basehalf_tk.workspace.text.recovery import Offer, Recovery
+from basehalf_tk.workspace.text.timers import Schedule
+
+
+class Library:
+    def __init__(self, workspace: Workspace, schedule: Schedule) -> None:
+        self.workspace = workspace
+        # The editor saved: the path, and the file's bytes before and after.
+        self.saved: Signal[[str, bytes, bytes]] = Signal()
+        # A version of a file that is not open was kept for the user.
+        self.offered: Signal[[Offer]] = Signal()
+        self._schedule = schedule
+        self._recovery = Recovery(workspace)
+        self._users: Counter[Document] = Counter()
+        self._written: deque[tuple[str, bytes]] = deque(maxlen=200)
+
+    def find(self, path: str) -> Document | None:
+        return next((document for document in self._users if document.path == path), None)
+
+    def open(self, path: str) -> Document:
+        """Raises Refusal. Each call is paired with one of `release`."""
+        document = self.find(path)
+        if document is None:
+            document = made = Document(self.workspace, path, self._schedule)
+            made.saved.connect(lambda before, after: self._note_save(made.path, before, after))
+        self._users[document] += 1
+        return document
+
+    def release(self, document: Document) -> None:
+        self._users[document] -= 1
+        if self._users[document] > 0:
+            return
+        # With nowhere to keep its typing, a document stays in memory until it is opened again.
+        if document.is_safe():
+            del self._users[document]
+            document.close()
+            if document.is_dirty:
+                self._look_into(document.path)
+
+    def wrote(self, path: str, data: bytes) -> bool:
+        """Whether these bytes are ones that the editor itself saved lately."""
+        return (path, hashlib.sha256(data).digest()) in self._written
+
+    def save_all(self) -> list[Document]:
+        """Returns the documents whose typing is on no disk."""
+        return [document for document in tuple(self._users) if not document.is_safe()]
+
+    def close(self) -> None:
+        for document in tuple(self._users):
+            document.close()
+        self._users.clear()
+
+    def take_changes(self, changes: Iterable[Change]) -> None:
+        paths = {path for change in changes for path in (change.path, change.old_path or change.path)}
+        for document in tuple(self._users):
+            is_link = os.path.realpath(document.file) != str(document.file)
+            if is_link or any(is_within(document.path, path) for path in paths):
+                document.check()
+        for path in paths.intersection(path for path, _ in self._written):
+            if self.find(path) is None and self.workspace.file(path).exists():
+                self._look_into(path)
+
+    def take_moves(self, moves: dict[str, str]) -> None:
+        moved = [(document, after_moves(document.path, moves)) for document in self._users]
+        moved = [(document, path) for document, path in moved if path != document.path]
+        held = {offer.file for document, _ in moved for offer in document.offers}
+        for offer in self._recovery.offers():
+            if offer.file not in held and (path := after_moves(offer.path, moves)) != offer.path:
+                self._recovery.move(offer, path)
+        # All the old journals go first, as two files may have swapped names.
+        for document, _ in moved:
+            self._recovery.journal(document.path).remove()
+        for document, path in moved:
+            document.move_to(path)
+        for document, _ in moved:
+            document.check()
+
+    def recover(self) -> list[Offer]:
+        """Looks through what earlier runs left, and returns every version that waits for the user."""
+        for journal in self._recovery.journals():
+            left = journal.read()
+            if left is not None and self.find(left.path) is None:
+                has_expired = journal.has_expired() and left.typed == left.saved
+                if has_expired:
+                    journal.remove()
+                else:
+                    self._take_over(left.path)
+        return self._recovery.offers()
+
+    def restore_file(self, offer: Offer) -> None:
+        """Makes a file that is gone from a kept version. Raises OSError."""
+        file = self.workspace.file(offer.path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with open(file, "xb") as stream:
+            stream.write(offer.text.encode())
+        discard(offer.file)
+
+    def _note_save(self, path: str, before: bytes, after: bytes) -> None:
+        self._written.append((path, hashlib.sha256(after).digest()))
+        self.saved.emit(path, before, after)
+
+    def _look_into(self, path: str) -> None:
+        if self._recovery.journal(path).file.exists():
+            known = self._recovery.offers(path)
+            self._take_over(path)
+            for offer in self._recovery.offers(path):
+                if offer not in known:
+                    self.offered.emit(offer)
+
+    def _take_over(self, path: str) -> None:
+        """Opening a document turns its journal into offers."""
+        try:
+            Document(self.workspace, path, self._schedule).close()
+        except Refusal:
+            journal = self._recovery.journal(path)
+            with suppress(OSError):
+                if (left := journal.read()) and left.typed != left.saved:
+                    self._recovery.keep(path, "unsaved", left.saved.raw, left.typed.raw)
+                    journal.remove()
