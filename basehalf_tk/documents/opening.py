@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,9 +23,28 @@ def stamp_of(file: Path | str) -> str:
 def open_regular(file: str) -> BinaryIO:
     stamp_of(file)
     try:
-        return open(file, "rb")
+        return open(file, "rb", opener=_open_shared)
     except OSError as error:
         raise _unreadable(file, error) from None
+
+
+def _open_shared(file: str, flags: int) -> int:
+    """On Windows, a file that is open the usual way cannot be renamed or deleted."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        share_everything = 7
+        handle = _winapi.CreateFile(
+            file, _winapi.GENERIC_READ, share_everything, 0, _winapi.OPEN_EXISTING, 0, 0
+        )
+        return msvcrt.open_osfhandle(handle, flags)
+    return os.open(file, flags)
+
+
+def locked_with_drm(file: str) -> Refusal:
+    message = f"{os.path.basename(file)} is locked with DRM."
+    return Refusal("drm", message, "Open it in the program that it was sold for.")
 
 
 def damaged(file: str, kind: str, cause: object) -> Refusal:

@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import BinaryIO
 
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -63,9 +65,46 @@ def read(file: str, box: Size | None = None) -> tuple[Image.Image, Size]:
             raise damaged(file, "picture", error) from None
 
 
-def as_png(image: Image.Image) -> bytes:
+@lru_cache(1)
+def _pyramid(file: str, stamp: str) -> list[Image.Image]:
+    """The picture being viewed. `draw` adds halvings of it."""
+    return [read(file)[0]]
+
+
+def measure(file: str, stamp: str) -> Size:
+    return _pyramid(file, stamp)[0].size
+
+
+def draw(file: str, stamp: str, whole: Sequence[int], region: Sequence[int]) -> Image.Image:
+    """The left, top, width and height that `region` names, of the picture scaled to `whole`."""
+    levels = _pyramid(file, stamp)
+    while levels[-1].width >= 2 * whole[0] and levels[-1].height >= 2 * whole[1]:
+        levels.append(levels[-1].reduce(2))
+    source = next((level for level in reversed(levels) if level.width >= whole[0]), levels[0])
+    left, top, width, height = region
+    across, down = source.width / whole[0], source.height / whole[1]
+    right, bottom = min(source.width, (left + width) * across), min(source.height, (top + height) * down)
+    # Someone who zooms far in wants to see the pixels.
+    method = Image.Resampling.NEAREST if across <= 0.25 else Image.Resampling.BICUBIC
+    return source.resize((width, height), method, (left * across, top * down, right, bottom))
+
+
+def as_png(image: Image.Image, software: str = "") -> bytes:
     """Without the original's metadata, which Tk's own decoder would have to parse."""
+    from PIL.PngImagePlugin import PngInfo
+
     image.info.clear()
-    output = io.BytesIO()
-    image.save(output, "PNG", compress_level=2)
+    output, notes = io.BytesIO(), PngInfo()
+    if software:
+        notes.add_text("Software", software)
+    image.save(output, "PNG", compress_level=2, pnginfo=notes)
     return output.getvalue()
+
+
+def as_ppm(image: Image.Image, background: str) -> bytes:
+    """Opaque and uncompressed, which is what Tk loads and draws fastest."""
+    if image.mode == "RGBA":
+        flat = Image.new("RGB", image.size, background)
+        flat.paste(image, mask=image)
+        image = flat
+    return b"P6 %d %d 255\n" % image.size + image.tobytes()

@@ -43,8 +43,11 @@ class Cache(Protocol):
 
 @task
 def make_thumbnail(file: str, width: int, height: int) -> Thumbnail:
-    from basehalf_tk.documents import pictures
+    from basehalf_tk.documents import pictures, tasks
 
+    if file.lower().endswith((".pdf", ".epub")):
+        cover, title, extent = tasks.cover_of(file, (width, height))
+        return Thumbnail(pictures.as_png(cover) if cover else b"", title, extent)
     image, (full_width, full_height) = pictures.read(file, (width, height))
     return Thumbnail(pictures.as_png(image), "", f"{full_width} × {full_height}")
 

@@ -25,7 +25,8 @@ from basehalf_tk.system.serving import task
 __all__ = ["Job", "Priority", "Worker", "task"]
 
 TIME_LIMIT = 20
-IDLE_SECONDS = 15
+# Long enough to read a page before turning it. The background process waits a tenth of this.
+IDLE_SECONDS = 90
 # Starting a process again costs more than letting a short job finish.
 CANCEL_GRACE = 0.5
 
@@ -64,7 +65,7 @@ class Worker:
     ) -> None:
         argv = command or [*own_command(), "worker"]
         self._deliver = deliver
-        self._lanes = _Lane(argv, idle_seconds), _Lane([*argv, "--background"], idle_seconds)
+        self._lanes = _Lane(argv, idle_seconds), _Lane([*argv, "--background"], idle_seconds / 10)
 
     def submit(
         self,
