@@ -1,0 +1,1 @@
+"""Upstream lists: reading them, editing them, and knowing them all at once."""

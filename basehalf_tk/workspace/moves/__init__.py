@@ -1,0 +1,1 @@
+"""Following items that move, and repairing what names them."""
