@@ -10,12 +10,9 @@ from typing import Any, NamedTuple
 
 # Between paragraphs, and between the sections of a passage.
 GAP = "\n\n"
-# Tk slows to a crawl on longer lines.
-MAX_LINE = 6000
 NO_TEXT = "This page has no text layer. It may be a scan or a figure."
 
 _UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_LONG_LINE = re.compile(f"^.{{{MAX_LINE + 1},}}", re.MULTILINE)
 
 
 class Handle(NamedTuple):
@@ -152,16 +149,4 @@ class Writer:
         self.length, self.pending = end, ""
 
     def section(self) -> Section:
-        return Section(_LONG_LINE.sub(_fold, showable("".join(self._parts))), self._spans)
-
-
-def _fold(line: re.Match[str]) -> str:
-    """Turns spaces into line ends, which moves no offset."""
-    text, pieces, start = line[0], [], 0
-    while len(text) - start > MAX_LINE:
-        space = text.rfind(" ", start, start + MAX_LINE)
-        if space < 0 and (space := text.find(" ", start)) < 0:
-            break
-        pieces.append(text[start:space])
-        start = space + 1
-    return "\n".join([*pieces, text[start:]])
+        return Section(showable("".join(self._parts)), self._spans)

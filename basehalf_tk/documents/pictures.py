@@ -1,7 +1,6 @@
 """Decoding and scaling pictures with Pillow. Only the worker imports this."""
 
 import io
-import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import BinaryIO
@@ -16,8 +15,6 @@ MAX_PIXELS = 100_000_000
 # Pillow goes by content, and would hand a PostScript file named .png to Ghostscript.
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "ICO")
 _ORIENTATION = 0x0112
-
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 Size = tuple[int, int]
 

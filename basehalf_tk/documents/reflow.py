@@ -102,7 +102,8 @@ def _lines_of(runs: list[Run]) -> list[_Line]:
     for row in rows:
         if inked := [run for run in row if run.text.strip()]:
             if joined and _is_same_line(joined[-1], inked[0]):
-                joined[-1] += row
+                starts_word = inked[0].size > joined[-1][-1].size and inked[0].text[:2].isalpha()
+                joined[-1] += [inked[0]._replace(text=" " * starts_word), *row]
             else:
                 joined.append(row)
     return list(map(_Line, joined))

@@ -1,0 +1,168 @@
+"""A document that is open in the window: the few sections at hand, and the walks over all the others."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from basehalf_tk.documents import tasks
+from basehalf_tk.documents.content import Facts, Handle, Place, Section, join_texts
+from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.signals import Signal
+from basehalf_tk.system.worker import Job, Priority, Worker
+
+SECTIONS_KEPT = 40
+
+
+class Excerpt(NamedTuple):
+    """Selected text, and the first and last sections that have any of it."""
+
+    text: str
+    first: int
+    last: int
+
+
+class Match(NamedTuple):
+    section: int
+    start: int
+    end: int
+
+
+class Reading:
+    def __init__(self, worker: Worker, handle: Handle, facts: Facts) -> None:
+        self.worker, self.handle, self.facts = worker, handle, facts
+        self.arrived: Signal[[]] = Signal()
+        self._sections: dict[int, Section | Refusal] = {}
+        self._jobs: dict[int, Job] = {}
+
+    def at_hand(self, index: int) -> Section | Refusal | None:
+        return self._sections.get(index)
+
+    def want(self, indices: list[int]) -> None:
+        """Has these read, the first before all else, and gives up on any others."""
+        for index in self._jobs.keys() - set(indices):
+            self._jobs.pop(index).cancel()
+        for index in indices:
+            if index in self._sections:
+                self._sections[index] = self._sections.pop(index)
+            elif index not in self._jobs and 0 <= index < self.facts.length:
+                self._fetch(index, Priority.NOW if index == indices[0] else Priority.NEXT)
+
+    def _fetch(self, index: int, priority: Priority) -> None:
+        def keep(outcome: Any) -> None:
+            del self._jobs[index]
+            self._sections[index] = outcome if isinstance(outcome, Refusal) else Section.received(outcome)
+            if len(self._sections) > SECTIONS_KEPT:
+                del self._sections[next(iter(self._sections))]
+            self.arrived.emit()
+
+        self._jobs[index] = self.worker.submit(
+            tasks.read_section, self.handle, index, done=keep, failed=keep, priority=priority
+        )
+
+
+class Gathering:
+    """Collects the text between two places, at once if it is all at hand. It stops once it has `enough`."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        extent: tuple[Place, Place],
+        enough: int,
+        done: Callable[[Excerpt], object],
+        failed: Callable[[Refusal], object],
+    ) -> None:
+        self._reading, self._enough, self._done, self._failed = reading, enough, done, failed
+        self._start, self._end = extent
+        self._pieces: dict[int, str] = {}
+        self._next = self._start.section
+        self._stop = self._end.section + (self._end.offset > 0)
+        self._length = 0
+        self.job: Job | None = None
+        self._take([])
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancel()
+
+    def _take(self, texts: list[str]) -> None:
+        self.job, fetched = None, dict(enumerate(texts, self._next))
+        while self._next < self._stop and self._length <= self._enough:
+            index, section = self._next, self._reading.at_hand(self._next)
+            text = section.text if isinstance(section, Section) else fetched.get(index)
+            if isinstance(section, Refusal):  # The reader shows the reason there, and no text.
+                text = ""
+            if text is None:
+                arguments = self._reading.handle, index, self._stop
+                self.job = self._reading.worker.submit(
+                    tasks.read_texts, *arguments, done=self._take, failed=self._failed
+                )
+                return
+            start = self._start.offset if index == self._start.section else 0
+            if piece := text[start : self._end.offset if index == self._end.section else None].strip():
+                self._pieces[index] = piece
+                self._length += len(piece)
+            self._next += 1
+        first = min(self._pieces, default=self._start.section)
+        last = max(self._pieces, default=first) if self._next >= self._stop else self._stop - 1
+        self._done(Excerpt(join_texts(self._pieces.values()), first, last))
+
+
+class Search:
+    """Finds every match, starting at the section being read and going round. `changed` follows each step."""
+
+    def __init__(self, reading: Reading, query: str, origin: int, changed: Callable[[], object]) -> None:
+        self.query = query
+        self.matches: list[Match] = []
+        self.unreadable = 0
+        self._reading, self._changed = reading, changed
+        self._left = [range(origin, reading.facts.length), range(origin)]
+        self._job: Job | None = None
+        self._go_on()
+
+    @property
+    def is_running(self) -> bool:
+        return self._job is not None
+
+    @property
+    def progress(self) -> float:
+        return 1 - sum(map(len, self._left)) / self._reading.facts.length
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def within(self, section: int) -> list[Match]:
+        return self.matches[bisect_left(self.matches, (section,)) : bisect_left(self.matches, (section + 1,))]
+
+    def beside(self, place: Place, step: int) -> Match | None:
+        """The first match at or after `place`, or with a negative step the last before it.
+
+        None while a section on the way to it is still to be searched.
+        """
+        if not self.matches:
+            return None
+        match = self.matches[(bisect_left(self.matches, place) - (step < 0)) % len(self.matches)]
+        low, high = (match[:2], place) if step < 0 else (place, match[:2])
+        between = [(low[0], high[0])] if low <= high else [(low[0], self._reading.facts.length), (0, high[0])]
+        is_known = not any(left and left[0] <= b and a <= left[-1] for left in self._left for a, b in between)
+        return match if is_known or not self.is_running else None
+
+    def _go_on(self) -> None:
+        self._left = [left for left in self._left if left]
+        self._job = None
+        if self._left and len(self.matches) < tasks.MAX_MATCHES:
+            arguments = self._reading.handle, self.query, self._left[0].start, self._left[0].stop
+            self._job = self._reading.worker.submit(
+                tasks.find, *arguments, done=self._take, failed=self._skip, priority=Priority.NEXT
+            )
+
+    def _take(self, result: list[Any]) -> None:
+        reached, matches = result
+        self.matches = sorted([*self.matches, *map(Match._make, matches)])
+        self._left[0] = range(reached, self._left[0].stop)
+        self._go_on()
+        self._changed()
+
+    def _skip(self, refusal: Refusal) -> None:
+        self.unreadable += 1
+        self._take([self._left[0].stop if refusal.code == "changed" else self._left[0].start + 1, []])

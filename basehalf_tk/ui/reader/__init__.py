@@ -1,0 +1,1 @@
+"""Card Detail for PDFs, books and pictures."""
