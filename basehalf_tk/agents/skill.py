@@ -112,6 +112,17 @@ def remove() -> list[Place]:
     return [place._replace(error=errors.get(place.agent, "")) for place in places()]
 
 
+def script_for(place: Place) -> Path:
+    """A script that runs this program: the skill's own, or else one that is written for the purpose."""
+    from basehalf_tk.agents import skill_files
+
+    if place.is_ours:
+        return place.path / skill_files.SCRIPT
+    folder = data_folder() / "command"
+    skill_files.write(folder, skill_files.scripts())
+    return folder / skill_files.SCRIPT
+
+
 def _lock_file() -> Path:
     return own_copy().with_name("install.lock")
 

@@ -44,18 +44,20 @@ def wanted_files() -> dict[str, bytes]:
     files = {"SKILL.md": (source / "SKILL.md").read_bytes()}
     for page in sorted(source.glob("references/*.md")):
         files[page.relative_to(source).as_posix()] = page.read_bytes()
-    files[SCRIPT] = _shell_script(own_command())
-    files[f"{SCRIPT}.cmd"] = _batch_script(own_command())
-    return files
+    return files | scripts()
+
+
+def scripts() -> dict[str, bytes]:
+    return {SCRIPT: _shell_script(own_command()), f"{SCRIPT}.cmd": _batch_script(own_command())}
 
 
 def is_current(folder: Path) -> bool:
     return all(_read(folder / name) == data for name, data in wanted_files().items())
 
 
-def write(folder: Path) -> None:
+def write(folder: Path, files: dict[str, bytes] | None = None) -> None:
     """Writes only what differs, a whole file at a time, so an agent never finds the skill half there."""
-    files = wanted_files()
+    files = files or wanted_files()
     _delete(folder, [name for name in _listed(folder) if name not in files])
     manifest = json.dumps({"version": 1, "files": list(files)}, indent=2).encode()
     for name, data in {MANIFEST: manifest, **files}.items():

@@ -1,0 +1,98 @@
+"""The flags that Claude Code and Codex get for one launch. Each is passed only if this version lists it."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from basehalf_tk.agents import skill
+from basehalf_tk.agents.environment import is_batch_file, run_briefly
+from basehalf_tk.agents.instruction import launch_instruction
+from basehalf_tk.system.files import write_private
+
+PROBE_SECONDS = 5
+# `check` is spelt out, because with --fix it writes.
+READ_ONLY = ("this", "this *", "context *", "text *", "models", "models *", "check", "check --json")
+_HIDES_DESCRIPTIONS = "omit_skill_descriptions"
+
+
+class Occasion(NamedTuple):
+    command: list[str]
+    environment: dict[str, str]
+    # The session's own folder, for files that the flags name.
+    folder: Path
+    pin_on_enter: bool
+
+    def ask(self, *words: str) -> str:
+        answer = run_briefly([*self.command, *words], self.environment, PROBE_SECONDS)
+        return answer.output if answer.code == 0 else ""
+
+    def keep(self, name: str, text: str) -> str:
+        write_private(self.folder / name, text.encode("utf-8", "surrogateescape"), durable=False)
+        return str(self.folder / name)
+
+
+def launch_flags(agent: str, occasion: Occasion) -> list[str]:
+    return _FLAGS[agent](occasion) if agent in _FLAGS else []
+
+
+def _lists(help_text: str, flag: str) -> bool:
+    return re.search(rf"(?<![\w-]){re.escape(flag)}(?![\w-])", help_text) is not None
+
+
+def _claude(occasion: Occasion) -> list[str]:
+    help_text = occasion.ask("--help").replace("--append-system-prompt[-file]", "--append-system-prompt-file")
+    takes_text = not is_batch_file(occasion.command[0])
+    place = skill.place_of("claude")
+    script = skill.script_for(place)
+    typed = shlex.quote(script.as_posix())
+    flags: list[str] = []
+    settings: dict[str, object] = {}
+
+    rules = [f"Bash({spelling} {words})" for spelling in _spellings(script) for words in READ_ONLY]
+    if place.is_ours:
+        folders = dict.fromkeys([place.path.as_posix(), place.path.resolve().as_posix()])
+        rules += [f"Read(/{folder}/**)" for folder in folders if folder.startswith("/")]
+    if takes_text and _lists(help_text, "--allowedTools"):
+        flags += ["--allowedTools", *rules]
+    else:
+        settings["permissions"] = {"allow": rules}
+
+    if occasion.pin_on_enter:
+        hook = {"type": "command", "command": f"{typed} pin", "timeout": 10}
+        settings["hooks"] = {"UserPromptSubmit": [{"hooks": [hook]}]}
+    if settings and _lists(help_text, "--settings"):
+        flags += ["--settings", occasion.keep("claude-settings.json", json.dumps(settings))]
+
+    instruction = launch_instruction(typed, has_skill=place.serves)
+    if _lists(help_text, "--append-system-prompt-file"):
+        flags += ["--append-system-prompt-file", occasion.keep("instruction.md", instruction)]
+    elif takes_text and _lists(help_text, "--append-system-prompt"):
+        flags += ["--append-system-prompt", instruction]
+    return flags
+
+
+def _spellings(script: Path) -> list[str]:
+    """A rule matches the command as it is typed, and a model may type the path in any of these ways."""
+    path = script.as_posix()
+    spellings = [shlex.quote(path), shlex.quote(script.resolve().as_posix())]
+    if not set(path) & set('$`"\\'):
+        spellings.append(f'"{path}"')
+    return list(dict.fromkeys(spellings))
+
+
+def _codex(occasion: Occasion) -> list[str]:
+    with ThreadPoolExecutor(1) as pool:
+        features = pool.submit(occasion.ask, "features", "list")
+        help_text = occasion.ask("--help")
+    # The shared daemon would keep the first launch's BASEHALF_WORKSPACE for every later one.
+    flags = ["--no-daemon"] if _lists(help_text, "--no-daemon") else []
+    if _lists(help_text, "--disable") and _lists(features.result(), _HIDES_DESCRIPTIONS):
+        flags += ["--disable", _HIDES_DESCRIPTIONS]
+    return flags
+
+
+_FLAGS: dict[str, Callable[[Occasion], list[str]]] = {"claude": _claude, "codex": _codex}
