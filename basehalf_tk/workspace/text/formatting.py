@@ -6,10 +6,9 @@ from itertools import islice
 
 from basehalf_tk.workspace.text.buffer import Buffer
 from basehalf_tk.workspace.text.content import Point
-from basehalf_tk.workspace.text.markdown import Blocks, prefix_of
+from basehalf_tk.workspace.text.markdown import CELL_BAR, Blocks, prefix_of
 
 Range = tuple[Point, Point]
-_BAR = re.compile(r"(?<!\\)\|")
 
 
 def indent_of(line: str) -> str:
@@ -193,7 +192,7 @@ def next_cell(buffer: Buffer, blocks: Blocks, caret: Point, *, backwards: bool =
     rows = [_cells(line) for line in lines[first : last + 1]]
     columns = max(map(len, rows))
     before = lines[caret[0]][: caret[1]].lstrip().removeprefix("|")
-    place = (caret[0] - first) * columns + min(len(_BAR.findall(before)), columns - 1)
+    place = (caret[0] - first) * columns + min(len(CELL_BAR.findall(before)), columns - 1)
     step = -1 if backwards else 1
     place = max(0, place + step)
     while place // columns in rules:
@@ -217,7 +216,7 @@ def next_cell(buffer: Buffer, blocks: Blocks, caret: Point, *, backwards: bool =
 
 
 def _cells(line: str) -> list[str]:
-    cells = [cell.strip() for cell in _BAR.split(line.strip().removeprefix("|"))]
+    cells = [cell.strip() for cell in CELL_BAR.split(line.strip().removeprefix("|"))]
     return cells[:-1] if len(cells) > 1 and not cells[-1] else cells
 
 

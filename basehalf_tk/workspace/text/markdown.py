@@ -8,6 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from basehalf_tk.workspace.links import find_links
+from basehalf_tk.workspace.text.content import Point
+
 _MAX_HEADER_LINES = 1000
 _FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d{1,9}[.)] +)?(`{3,}+(?!.*`)|~{3,}|\$\$(?=\s*$))")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|$)")
@@ -15,7 +18,8 @@ _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})[ \t]*$")
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}+[ \t]*$")
 _TABLE_RULE = re.compile(r"[ \t|:]*+-[-|: \t]*+$")
 _HEADER_KEY = re.compile(r"[ \t]*+(?:- +|[^\s:#=][^:=]{0,200}+[:=](?=\s|$))")
-PREFIX = re.compile(
+CELL_BAR = re.compile(r"(?<!\\)\|")
+_PREFIX = re.compile(
     r"(?P<quote>(?: {0,3}> ?)*+)(?P<indent>[ \t]*+)"
     r"(?:(?P<bullet>[-*+]|(?P<number>\d{1,9})[.)])(?P<gap>[ \t]+)(?P<task>\[[ xX]\](?: |$))?)?"
 )
@@ -44,22 +48,11 @@ class Span(NamedTuple):
     style: str
 
 
-class Link(NamedTuple):
-    """`form` is `inline`, `wiki`, or `reference`, whose target is a label defined elsewhere in the note."""
-
-    start: int
-    end: int
-    target: str
-    form: str
-    is_embed: bool
-
-
 class Line(NamedTuple):
     """`hang` is how many characters the line's wrapped parts are indented by."""
 
     block: str
     spans: list[Span]
-    links: list[Link]
     hang: int = 0
 
 
@@ -153,40 +146,33 @@ def _is_plain(line: str) -> bool:
 
 def prefix_of(line: str) -> re.Match[str]:
     """The quote marks, indent, bullet and task box that a line starts with, any of which may be absent."""
-    hit = PREFIX.match(line)
+    hit = _PREFIX.match(line)
     assert hit is not None
     return hit
 
 
 def read_line(text: str, role: str) -> Line:
-    whole = [Span(0, len(text), "mark")]
     if role == "code":
-        return Line(role, [], [])
-    if role in ("fence", "header-fence", "table-rule", "underline"):
-        return Line(role, whole, [])
-    if not role and _RULE.match(text):
-        return Line("rule", whole, [])
-    line = Line(role, [], [])
+        return Line(role, [])
+    if role in ("fence", "header-fence", "table-rule", "underline") or (not role and _RULE.match(text)):
+        return Line(role or "rule", [Span(0, len(text), "mark")])
     if role == "header":
-        _read_inline(text, 0, len(text), line)
-        spans = [
-            span for span in line.spans if any(link.start <= span.start < link.end for link in line.links)
-        ]
-        key = _HEADER_KEY.match(text)
-        return line._replace(spans=[*spans, Span(0, key.end(), "mark")] if key else spans)
+        start = key.end() if (key := _HEADER_KEY.match(text)) else 0
+        links = [hit for hit in _INLINE.finditer(text, start) if hit["wiki"] or hit["url"]]
+        return Line(
+            role, [Span(0, start, "mark"), *(span for hit in links for span in _inline(text, *hit.span()))]
+        )
     if role.startswith("table"):
-        line.spans.extend(Span(*bar.span(), "mark") for bar in re.finditer(r"(?<!\\)\|", text))
-        start = 0
-    elif heading := _HEADING.match(text):
+        bars = [Span(*bar.span(), "mark") for bar in CELL_BAR.finditer(text)]
+        return Line(role, bars + _inline(text, 0, len(text)))
+    if heading := _HEADING.match(text):
         start = heading.end()
-        line = Line(f"h{len(heading[1])}", [Span(0, start, "mark")], [])
-    else:
-        prefix = prefix_of(text)
-        start = prefix.end()
-        block = role or ("quote" if prefix["quote"] else "item" if prefix["bullet"] else "")
-        line = Line(block, list(_prefix_spans(prefix, len(text))), [], start)
-    _read_inline(text, start, len(text), line)
-    return line
+        return Line(f"h{len(heading[1])}", [Span(0, start, "mark"), *_inline(text, start, len(text))])
+    prefix = prefix_of(text)
+    block = role or ("quote" if prefix["quote"] else "item" if prefix["bullet"] else "")
+    return Line(
+        block, [*_prefix_spans(prefix, len(text)), *_inline(text, prefix.end(), len(text))], prefix.end()
+    )
 
 
 def _prefix_spans(prefix: re.Match[str], length: int) -> Iterator[Span]:
@@ -200,8 +186,8 @@ def _prefix_spans(prefix: re.Match[str], length: int) -> Iterator[Span]:
             yield Span(prefix.end(), length, "done")
 
 
-def _read_inline(text: str, start: int, end: int, line: Line) -> None:
-    spans = line.spans
+def _inline(text: str, start: int, end: int) -> list[Span]:
+    spans: list[Span] = []
     opened: dict[str, list[int]] = {mark: [] for mark in _EMPHASIS}
 
     def enclose(outer: tuple[int, int], inner: tuple[int, int], style: str) -> None:
@@ -232,31 +218,37 @@ def _read_inline(text: str, start: int, end: int, line: Line) -> None:
             enclose(hit.span(), hit.span("code"), "code")
         elif hit["wiki"]:
             enclose(hit.span(), hit.span("alias" if hit["alias"] else "wiki"), "link")
-            line.links.append(Link(first, last, hit["wiki"].rstrip("\\"), "wiki", text[first] == "!"))
         elif hit["label"] is not None:
             enclose(hit.span(), hit.span("label"), "link")
-            form = "reference" if hit["target"] is None else "inline"
-            target = hit["reference"] or hit["label"] if form == "reference" else hit["target"].strip("<>")
-            line.links.append(Link(first, last, target, form, text[first] == "!"))
-            _read_inline(text, *hit.span("label"), line)
-        elif hit["url"]:
-            spans.append(Span(first, last, "link"))
-            line.links.append(Link(first, last, hit["url"], "inline", False))
+            spans += _inline(text, *hit.span("label"))
         else:
-            spans.append(Span(first, last, "mark" if hit["comment"] else "code" if hit["math"] else "tag"))
+            style = "link" if hit["url"] else "mark" if hit["comment"] else "code" if hit["math"] else "tag"
+            spans.append(Span(first, last, style))
+    return spans
 
 
 def plain_text(text: str) -> str:
     """One line without its marks."""
-    line = Line("", [], [])
-    _read_inline(text, 0, len(text), line)
-    marks = {at for span in line.spans if span.style == "mark" for at in range(span.start, span.end)}
+    marks = {
+        at for start, end, style in _inline(text, 0, len(text)) if style == "mark" for at in range(start, end)
+    }
     return "".join(letter for at, letter in enumerate(text) if at not in marks)
 
 
-def reference_target(lines: list[str], label: str) -> str | None:
-    definition = re.compile(rf" {{0,3}}\[{re.escape(label)}\]: *<?([^\s>]+)", re.IGNORECASE)
-    return next((hit[1] for line in lines if (hit := definition.match(line))), None)
+def link_at(lines: list[str], point: Point) -> tuple[str, bool] | None:
+    """The target of the link at a point, and whether it is a wikilink. Bare addresses count."""
+    text, at = lines[point[0]], point[1]
+    for link in find_links(text):
+        if link.start <= at <= link.end:
+            return link.target, link.is_wiki
+    for hit in _INLINE.finditer(text):
+        if hit.start() <= at <= hit.end() and hit["url"]:
+            return hit["url"], False
+        if hit.start() <= at <= hit.end() and hit["reference"] is not None:
+            start = f"[{hit['reference'] or hit['label']}]:".lower()
+            definitions = (line for line in lines if line.lstrip().lower().startswith(start))
+            return next(((link.target, False) for line in definitions for link in find_links(line)), None)
+    return None
 
 
 def count_words(text: str) -> int:

@@ -5,7 +5,7 @@ import pytest
 from basehalf_tk.workspace.text import formatting
 from basehalf_tk.workspace.text.buffer import Buffer
 from basehalf_tk.workspace.text.content import Content, point_after
-from basehalf_tk.workspace.text.markdown import Blocks, count_words, read_line
+from basehalf_tk.workspace.text.markdown import Blocks, count_words, link_at, read_line
 from support.texts import random_range
 
 
@@ -29,14 +29,18 @@ def test_inline_styles(text, expected):
     assert " ".join(f"{style}:{text[start:end]}" for start, end, style in spans) == expected
 
 
-def test_links():
-    links = read_line('![a](<b c.png> "t") [d](e(1).pdf#page=7) ![[f.png|90]] [g][h] `[i](j)`', "").links
-    assert [link[2:] for link in links] == [
-        ("b c.png", "inline", True),
-        ("e(1).pdf#page=7", "inline", False),
-        ("f.png", "wiki", True),
-        ("h", "reference", False),
-    ]
+@pytest.mark.parametrize(
+    ("text", "link"),
+    [
+        ("see [d](e(1).pdf#page=7)", ("e(1).pdf#page=7", False)),
+        ("see [[f#g|h]]", ("f#g", True)),
+        ("see [it][Ref]", ("r.md", False)),
+        ("see https://a.example/b.", ("https://a.example/b", False)),
+        ("see `[i](j)`", None),
+    ],
+)
+def test_the_link_at_a_point(text, link):
+    assert link_at([text, "[ref]: r.md"], (0, 6)) == link
 
 
 NOTE = [
