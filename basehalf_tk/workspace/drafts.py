@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from basehalf_tk.system import yamlio
 from basehalf_tk.system.errors import Refusal, reason_of
 from basehalf_tk.workspace.items import is_draft
-from basehalf_tk.workspace.paths import suffix_of
+from basehalf_tk.workspace.paths import is_item_path, suffix_of
 from basehalf_tk.workspace.root import Workspace, mirror
 
 Media = Literal["image", "video", "sound"]
@@ -37,6 +37,7 @@ class Draft(NamedTuple):
 
 
 class Made(NamedTuple):
+    id: str
     draft: Draft
     inputs: list[str]
     finished_at: str
@@ -55,7 +56,7 @@ def media_of(path: str) -> Media | None:
 def read_draft(workspace: Workspace, path: str) -> Draft:
     values = _read(workspace, path, DRAFT_FILE)
     if values is None:
-        raise _gone(path)
+        raise not_a_draft(path)
     return _parse(values, path, DRAFT_FILE)
 
 
@@ -72,7 +73,7 @@ def change_draft(workspace: Workspace, path: str, changes: Mapping[str, Any]) ->
     with workspace.write_lock():
         values = _read(workspace, path, DRAFT_FILE)
         if values is None or not is_draft(workspace, path):
-            raise _gone(path)
+            raise not_a_draft(path)
         workspace.write_own(mirror(path, DRAFT_FILE), yamlio.dump({**values, **changes}))
 
 
@@ -86,7 +87,23 @@ def read_made(workspace: Workspace, path: str) -> Made | None:
         for item in (listed if isinstance(listed, list) else [])
     ]
     inputs = [str(entry) for entry in entries if isinstance(entry, str)]
-    return Made(_parse(values, path, MADE_FILE), inputs, str(values.get("finishedAt") or ""))
+    return Made(
+        str(values.get("id") or ""),
+        _parse(values, path, MADE_FILE),
+        inputs,
+        str(values.get("finishedAt") or ""),
+    )
+
+
+def paths_with(workspace: Workspace, name: str) -> Iterator[str]:
+    """Every item that has a mirror file of this name."""
+    try:
+        top = workspace.own_file("mirror")
+    except OSError:
+        return
+    for folder, _, names in os.walk(top):
+        if name in names and is_item_path(path := os.path.relpath(folder, top).replace(os.sep, "/")):
+            yield path
 
 
 def is_free(workspace: Workspace, path: str) -> bool:
@@ -95,13 +112,13 @@ def is_free(workspace: Workspace, path: str) -> bool:
     return not os.path.lexists(workspace.file(path)) and not (folder.is_dir() and os.listdir(folder))
 
 
-def free_name(workspace: Workspace, path: str) -> str:
+def free_name(workspace: Workspace, path: str, taken: str = "") -> str:
     """`path` if it is free, else the next of `owl-2.png`, `owl-3.png` and so on that is."""
     stem, suffix = os.path.splitext(path)
     # Longer numbers are years and serial numbers, not versions.
     numbered = re.fullmatch(r"(.*[^/])-([1-9][0-9]?)", stem, re.DOTALL)
     stem, number = (numbered[1], int(numbered[2])) if numbered else (stem, 1)
-    while not is_free(workspace, path):
+    while path == taken or not is_free(workspace, path):
         number += 1
         path = f"{stem}-{number}{suffix}"
     return path
@@ -189,7 +206,7 @@ def _unreadable(path: str, name: str, reason: str) -> Refusal:
     )
 
 
-def _gone(path: str) -> Refusal:
+def not_a_draft(path: str) -> Refusal:
     return Refusal(
         "not_a_draft", f"{path} is not a draft.", f"To make it one, write .bh/{mirror(path, DRAFT_FILE)}"
     )
