@@ -60,3 +60,45 @@ def program(request):
     if not machine.BINARY.exists():
         pytest.skip("Build it first: python3 build/binary.py")
     return [str(machine.BINARY)]
+
+
+@pytest.fixture
+def skill_installed(home):
+    from basehalf_tk.agents import skill
+
+    skill.install()
+
+
+@pytest.fixture
+def open_window(display, workspace):
+    """Opens the real window in this process: `open_window(path="", workspace=workspace, skill=True)`."""
+    from basehalf_tk.agents import skill as agent_skill
+    from support.window import Window
+
+    opened = []
+
+    def open_it(path="", workspace=workspace, skill=True):
+        if skill:
+            agent_skill.install()
+        opened.append(Window(workspace, path))
+        return opened[-1]
+
+    yield open_it
+    for window in opened:
+        window.close()
+
+
+@pytest.fixture
+def launch(display, workspace, skill_installed):
+    """Starts the program as a process: `launch(path="", program=..., workspace=workspace, **environment)`."""
+    from support.desktop import Running
+
+    started = []
+
+    def start(path="", workspace=workspace, **options):
+        started.append(Running(workspace, path, **options))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.close()

@@ -16,3 +16,5 @@ class Change(NamedTuple):
     is_folder: bool = False
     # For `moved`: where it was.
     old_path: str = ""
+    # Announced by the app as it made the change. The watcher reports it again, marked only if it is a move.
+    ours: bool = False

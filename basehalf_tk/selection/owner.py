@@ -1,0 +1,125 @@
+"""The one owner of the selection. Views propose values; the record and the status bar render its value."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from basehalf_tk.selection import RECORD
+from basehalf_tk.selection.record import Record, reference, to_record
+from basehalf_tk.selection.value import Selection
+from basehalf_tk.system import yamlio
+from basehalf_tk.system.errors import Refusal, reason_of
+from basehalf_tk.system.settings import Settings
+from basehalf_tk.system.signals import Signal
+from basehalf_tk.workspace import windows
+from basehalf_tk.workspace.paths import after_moves
+from basehalf_tk.workspace.root import Workspace
+
+SHARING_MODES = ("text", "pointer", "off")
+NO_SKILL = Refusal(
+    "not_shared",
+    "The window does not share its selection, because the agent skill is not installed.",
+    "In the BaseHalf window, choose Install Agent Skill from the Agents menu.",
+)
+SHARING_OFF = Refusal(
+    "not_shared",
+    "Sharing the selection with agents is turned off.",
+    "In the BaseHalf window, choose Share Selected Text from the Agents menu.",
+)
+
+
+class SelectionOwner:
+    def __init__(self, workspace: Workspace, settings: Settings, *, skill_installed: bool) -> None:
+        self.value = Selection("folder")
+        # The view that proposed the value.
+        self.source: object = None
+        self.record: Record = {}
+        # Why there is no record on disk, if there is none.
+        self.unshared: Refusal | None = None
+        self.changed: Signal[[]] = Signal()
+        self._workspace = workspace
+        self._settings = settings
+        self._skill_installed = skill_installed
+        self._at = _now()
+        self._written: bytes | None = None
+        self._closed = False
+        settings.changed.connect(lambda _key: self.publish())
+
+    def propose(self, value: Selection, source: object) -> None:
+        """The user has selected something. The record is on disk when this returns."""
+        self.source = source
+        if value != self.value:
+            self.value, self._at = value, _now()
+            self.publish()
+
+    def revise(self, value: Selection, source: object) -> None:
+        """What `source` had selected has shifted or been saved. Ignored if the user has moved on since."""
+        if source is self.source and value != self.value:
+            self.value = value
+            self.publish()
+
+    def follow_moves(self, moves: dict[str, str]) -> None:
+        paths = tuple(after_moves(path, moves) for path in self.value.paths)
+        self.revise(replace(self.value, path=after_moves(self.value.path, moves), paths=paths), self.source)
+
+    def set_skill_installed(self, installed: bool) -> None:
+        self._skill_installed = installed
+        self.publish()
+
+    def reference(self) -> str:
+        """For Copy Reference. The user asked for it, so only a secret keeps the quote out."""
+        return reference(to_record(self.value, self._at, withhold=self._is_secret()))
+
+    def verify(self) -> None:
+        """Puts the record back if something has removed or changed it."""
+        with suppress(OSError):
+            if self._written and self._workspace.read_own(RECORD) == self._written:
+                return
+        self._written = None
+        self.publish()
+
+    def publish(self) -> None:
+        if self._closed:
+            return
+        sharing = self._settings.choice("sharing", SHARING_MODES)
+        self.record = to_record(self.value, self._at, withhold=sharing != "text" or self._is_secret())
+        unshared = SHARING_OFF if sharing == "off" else None if self._skill_installed else NO_SKILL
+        was_written = self._written is not None
+        unshared = unshared or self._write()
+        if unshared is not self.unshared or not (was_written or unshared):
+            windows.set_unshared(self._workspace.root, unshared)
+        if unshared:
+            self._remove()
+        self.unshared = unshared
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._closed = True
+        self._remove()
+
+    def _is_secret(self) -> bool:
+        patterns = tuple(self._settings.strings("secret_files"))
+        return self.value.selected == "text" and self._workspace.is_secret(self.value.path, patterns)
+
+    def _write(self) -> Refusal | None:
+        content = yamlio.dump(self.record)
+        try:
+            if content != self._written:
+                self._workspace.write_own(RECORD, content, mode=0o600)
+        except OSError as error:
+            return Refusal(
+                "not_shared",
+                f"The window cannot write its selection to .bh/cache ({reason_of(error)}).",
+                f"Make {self._workspace.root / '.bh' / 'cache'} a folder that you can write to.",
+            )
+        self._written = content
+        return None
+
+    def _remove(self) -> None:
+        self._written = None
+        with suppress(OSError):
+            self._workspace.remove_own(RECORD)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,1 @@
+"""The canvas of cards."""

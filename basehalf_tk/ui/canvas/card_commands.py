@@ -1,0 +1,226 @@
+"""The commands that make, open, rename, colour and delete cards."""
+
+import os
+from functools import partial
+
+from basehalf_tk.system import desktop
+from basehalf_tk.ui.app import App
+from basehalf_tk.ui.commands import Command
+from basehalf_tk.workspace.items import Item, kind_of_file
+from basehalf_tk.workspace.naming import check_name
+from basehalf_tk.workspace.operations import COLOURS
+from basehalf_tk.workspace.paths import join, parent_of
+
+CARD, CANVAS = ("card",), ("canvas",)
+
+
+class CardCommands:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._canvas = app.canvas
+
+        def any_card() -> bool:
+            return bool(app.panes.active or app.canvas.board.selected)
+
+        def one_card() -> bool:
+            return bool(app.panes.active) or len(app.canvas.board.selected) == 1
+
+        def one_file() -> bool:
+            return one_card() and not app.cards()[0].is_folder
+
+        def one_note() -> bool:
+            return one_card() and app.cards()[0].kind == "note" and bool(app.canvas.in_place.make_editor)
+
+        card = partial(Command, menu="Card", context=CARD)
+        app.commands.add(
+            Command(
+                "card.new_note",
+                "New Note",
+                self._new_note,
+                ("Ctrl+N",),
+                menu="File",
+                group=10,
+                context=CANVAS,
+            ),
+            Command(
+                "card.new_folder",
+                "New Folder",
+                self._new_folder,
+                ("Ctrl+Shift+N",),
+                menu="File",
+                group=10,
+                context=CANVAS,
+            ),
+            card("card.open", "Open", keys=("Enter",), group=10, enabled=one_card),
+            card(
+                "card.open_to_side",
+                "Open to the Side",
+                self._open_to_side,
+                ("Ctrl+\\",),
+                group=10,
+                enabled=one_file,
+            ),
+            card("card.edit_in_place", "Edit on the Card", keys=("E",), group=10, enabled=one_note),
+            card(
+                "card.open_outside", "Open in System Program", self._open_outside, group=10, enabled=one_file
+            ),
+            card("card.rename", "Rename", self._rename, ("F2",), group=30, enabled=one_card),
+            Command(
+                "card.tidy", "Tidy", keys=("Ctrl+Shift+T",), menu="Card", group=40, context=CARD + CANVAS
+            ),
+            Command(
+                "card.copy_path",
+                "Copy Path",
+                self._copy_path,
+                ("Ctrl+Alt+C",),
+                menu="Card",
+                group=70,
+                context=CARD + CANVAS,
+            ),
+            Command(
+                "card.reveal",
+                "Reveal in File Manager",
+                self._reveal,
+                menu="Card",
+                group=70,
+                context=CARD + CANVAS,
+            ),
+            card(
+                "card.delete",
+                "Move to Trash",
+                keys=("Delete",),
+                mac_keys=("Ctrl+Backspace", "Delete"),
+                group=90,
+                enabled=any_card,
+            ),
+            *(
+                Command(
+                    f"card.colour_{colour}",
+                    colour.title(),
+                    partial(self._set_colour, colour),
+                    menu="Card/Colour",
+                    group=40,
+                    context=CARD,
+                    enabled=any_card,
+                )
+                for colour in COLOURS
+            ),
+        )
+        app.commands.provide(
+            app.canvas.surface,
+            {
+                "card.open": lambda: app.panes.open(app.cards()[0].path),
+                "card.edit_in_place": lambda: app.canvas.in_place.edit(app.cards()[0].path),
+                "card.tidy": self._tidy,
+                "card.delete": self._delete,
+                "edit.undo": partial(self._replay, undoing=True),
+                "edit.redo": partial(self._replay, undoing=False),
+            },
+        )
+
+    def _new_note(self) -> None:
+        app, canvas = self._app, self._canvas
+        pane = app.panes.main
+        if pane:
+            path = app.operations.create_file(parent_of(pane.item.path), "Untitled.md")
+            app.panes.open(path)
+            return
+        path = app.operations.create_file(canvas.folder, "Untitled.md", place=canvas.place_for_new("note"))
+        self._name_on_card(Item(path, "note"), then_edit=True)
+
+    def _new_folder(self) -> None:
+        if self._app.panes.main:
+            self._app.panes.close(self._app.panes.main)
+        place = self._canvas.place_for_new("folder")
+        self._name_on_card(
+            Item(self._app.operations.create_folder(self._canvas.folder, "New folder", place), "folder")
+        )
+
+    def _rename(self) -> None:
+        item = self._app.cards()[0]
+        if self._app.panes.active:
+            from basehalf_tk.ui.widgets.dialog import ask_text
+
+            ask_text(
+                self._app.root,
+                self._app.theme,
+                "Rename",
+                "New name",
+                partial(self._apply_name, item),
+                _editable_name(item),
+            )
+        else:
+            self._name_on_card(item)
+
+    def _name_on_card(self, item: Item, *, then_edit: bool = False) -> None:
+        canvas, name = self._canvas, _editable_name(item)
+
+        def then() -> None:
+            if then_edit and (selected := canvas.selected_items) and selected[0].kind == "note":
+                canvas.in_place.edit(selected[0].path)
+
+        canvas.select([item.path])
+        stem = name if item.kind in ("folder", "note") else os.path.splitext(name)[0]
+        canvas.in_place.ask_name(item.path, name, len(stem), partial(self._apply_name, item), then)
+
+    def _apply_name(self, item: Item, typed: str) -> None:
+        name = typed.strip()
+        if not name or name == _editable_name(item):
+            return
+        suffix = os.path.splitext(item.name)[1]
+        is_plain_text = name.lower().endswith(".txt")
+        if item.kind == "note" and kind_of_file(name) != "note" and not is_plain_text:
+            name += suffix
+        check_name(name)
+        self._app.operations.move({item.path: join(parent_of(item.path), name)}, "Rename")
+
+    def _open_to_side(self) -> None:
+        if pane := self._app.panes.active:
+            self._app.panes.flip(pane)
+        else:
+            self._app.panes.open(self._app.cards()[0].path, side=True)
+
+    def _open_outside(self) -> None:
+        self._app.flush()
+        desktop.open_file(self._app.workspace.file(self._app.cards()[0].path))
+
+    def _paths(self) -> list[str]:
+        return [item.path for item in self._app.cards()] or [self._canvas.folder]
+
+    def _copy_path(self) -> None:
+        self._app.copy_text(
+            "\n".join(str(self._app.workspace.file(path)) for path in self._paths()), "Path copied."
+        )
+
+    def _reveal(self) -> None:
+        desktop.reveal(self._app.workspace.file(self._paths()[0]))
+
+    def _set_colour(self, colour: str) -> None:
+        self._app.operations.set_colour(self._paths(), colour)
+
+    def _tidy(self) -> None:
+        board = self._canvas.board
+        paths = set(board.selected) if len(board.selected) > 1 else set(board.items)
+        self._app.operations.arrange(
+            self._canvas.tidy({path: board.places[path] for path in sorted(paths)}), "Tidy"
+        )
+        self._canvas.bring_into_view(paths)
+
+    def _delete(self) -> None:
+        items = self._app.cards()
+        self._app.operations.delete([item.path for item in items])
+        what = items[0].name if len(items) == 1 else f"{len(items):,} cards"
+        self._app.notices.show(
+            f"Moved {what} to the Trash.", [("Undo", self._app.undo.undoer())], key="cards"
+        )
+
+    def _replay(self, *, undoing: bool) -> None:
+        undo = self._app.undo
+        label = undo.undo_label if undoing else undo.redo_label
+        (undo.undo if undoing else undo.redo)()
+        word = "undo" if undoing else "redo"
+        self._app.notices.show(f"{word.title()}: {label}" if label else f"Nothing to {word}.", key="cards")
+
+
+def _editable_name(item: Item) -> str:
+    return os.path.splitext(item.name)[0] if item.kind == "note" else item.name

@@ -1,0 +1,145 @@
+"""Typing on a card itself: its name, or a note's text."""
+
+import tkinter as tk
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from basehalf_tk.ui.canvas.painter import CONTENT_ZOOM, HEADER
+from basehalf_tk.ui.detail import DetailView, InPlaceFactory
+from basehalf_tk.ui.widgets.basics import Field
+from basehalf_tk.workspace.paths import after_moves
+
+if TYPE_CHECKING:
+    from basehalf_tk.ui.app import App
+    from basehalf_tk.ui.canvas.view import CanvasView
+
+
+class InPlace:
+    def __init__(self, app: "App", canvas: "CanvasView") -> None:
+        self.make_editor: InPlaceFactory | None = None
+        self.path: str | None = None
+        self.editor: DetailView | None = None
+        self.field: Field | None = None
+        self._app = app
+        self._canvas = canvas
+        self._zoom = 1.0
+        self._commit: Callable[[str], object] = lambda _text: None
+        app.flushing.connect(lambda: self.editor.flush() if self.editor else None)
+        app.moved.connect(self._follow_moves)
+
+    def edit(self, path: str) -> None:
+        if not self.make_editor:
+            return
+        if any(pane.item.path == path for pane in self._app.panes.all):
+            self._app.panes.open(path)
+            return
+        self._begin(path, 0.85)
+        # The editor is the surface's sibling, so that the canvas's keys do not reach it.
+        self.editor = self.make_editor(self._canvas, self._canvas.board.items[path], self._zoom)
+        self._app.commands.provide(self.editor, {"view.back_out": self.finish})
+        self._show()
+        self.editor.take_focus()
+        self.editor.select()
+
+    def ask_name(
+        self,
+        path: str,
+        text: str,
+        selected_length: int,
+        commit: Callable[[str], object],
+        then: Callable[[], object],
+    ) -> None:
+        """`commit` is called on Enter or a click elsewhere, and may refuse. `then` follows Enter only."""
+        self._begin(path, CONTENT_ZOOM)
+        self._commit = commit
+        field = self.field = Field(self._canvas, self._app.theme, font=self._app.theme.font(bold=True))
+        field.value.set(text)
+        # In Tk's own units, which for an emoji are not Python's.
+        end = self._canvas.tk.call("string", "length", text[:selected_length])
+        field.selection_range(0, end)
+        field.icursor(end)
+
+        def accept(_event: "tk.Event[tk.Misc]") -> str:
+            commit(field.value.get())
+            self._cancel_name()
+            then()
+            return "break"
+
+        field.bind("<Return>", accept)
+        field.bind("<KP_Enter>", accept)
+        self._app.commands.provide(field, {"view.back_out": self._cancel_name})
+        self._show()
+        field.focus_set()
+
+    def finish(self) -> None:
+        """Stops, and goes back to the card."""
+        path = self.path
+        self.stop()
+        self._canvas.surface.focus_set()
+        self._canvas.select([path] if path else [])
+
+    def stop(self) -> None:
+        editor, field, path = self.editor, self.field, self.path
+        if path is None:
+            return
+        self.editor = self.field = self.path = None
+        self._canvas.refresh([path])
+        if editor:
+            editor.flush()
+            editor.close()
+            editor.destroy()
+        if field:
+            text = field.value.get()
+            field.destroy()
+            self._commit(text)
+
+    def follow_card(self) -> None:
+        """After each frame."""
+        if self.path is None:
+            return
+        canvas, px = self._canvas, self._app.theme.px
+        place = canvas.board.places.get(self.path)
+        if place is None:
+            if self.field:
+                self._cancel_name()
+            elif self.editor and not self.editor.outlives_file():
+                self.finish()
+            return
+        if self.editor and canvas.viewport.zoom != self._zoom:
+            self.finish()
+            return
+        left, top, right, bottom = canvas.viewport.window_box(place)
+        header = round(HEADER * canvas.viewport.factor)
+        if self.editor:
+            inset = px(5)
+            self.editor.place(
+                x=left + inset,
+                y=top + header,
+                width=right - left - 2 * inset,
+                height=bottom - top - header - inset,
+            )
+        elif self.field:
+            self.field.place(x=left + px(6), y=top + px(6), width=max(px(160), right - left - px(12)))
+
+    def _begin(self, path: str, least_zoom: float) -> None:
+        self.stop()
+        canvas = self._canvas
+        if canvas.viewport.zoom < least_zoom:
+            left, top, right, bottom = canvas.viewport.window_box(canvas.board.places[path])
+            canvas.zoom_to(1, ((left + right) / 2, (top + bottom) / 2))
+        canvas.bring_into_view([path])
+        self.path, self._zoom = path, canvas.viewport.zoom
+
+    def _show(self) -> None:
+        self.follow_card()
+        self._canvas.refresh([self.path or ""])
+
+    def _cancel_name(self) -> None:
+        self._commit = lambda _text: None
+        self.finish()
+
+    def _follow_moves(self, moves: dict[str, str]) -> None:
+        if self.path:
+            self.path = after_moves(self.path, moves)
+            if self.editor and self.editor.item.path != self.path:
+                self.editor.follow_move(self.editor.item._replace(path=self.path))

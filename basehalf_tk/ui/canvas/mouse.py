@@ -1,0 +1,212 @@
+"""Turns mouse events on the canvas into gestures."""
+
+import math
+import tkinter as tk
+from collections.abc import Callable
+
+from basehalf_tk.system.host import IS_MAC, IS_WINDOWS
+from basehalf_tk.ui import keys
+from basehalf_tk.ui.app import App
+from basehalf_tk.ui.canvas.gestures import Marquee, Move, Pan, Resize
+from basehalf_tk.ui.canvas.hooks import Gesture
+from basehalf_tk.ui.canvas.painter import TITLE_ZOOM
+from basehalf_tk.ui.tasks import Later
+from basehalf_tk.ui.window.menus import show_context_menu
+
+_SLOP, _EDGE, _NOTCH = 4, 6, 64
+ZOOM_STEP = 2**0.25
+_EDGE_CURSORS = {
+    **dict.fromkeys(((-1, 0), (1, 0)), "sb_h_double_arrow"),
+    **dict.fromkeys(((0, -1), (0, 1)), "sb_v_double_arrow"),
+    (-1, -1): "top_left_corner",
+    (1, -1): "top_right_corner",
+    (-1, 1): "bottom_left_corner",
+    (1, 1): "bottom_right_corner",
+}
+
+
+class _Button(Gesture):
+    def __init__(self, action: Callable[[], object]) -> None:
+        self._action = action
+
+    def release(self, x: float, y: float, *, moved: bool) -> None:
+        if not moved:
+            self._action()
+
+
+class Mouse:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._canvas = app.canvas
+        self._gesture: Gesture | None = None
+        self._pressed_at = (0, 0)
+        self._has_moved = False
+        self._space_is_down = False
+        self._last_drag: tk.Event[tk.Misc] | None = None
+        surface: tk.Misc = app.canvas.surface
+        self._edge_scroll = Later(surface, 16, self._scroll_at_edge)
+        surface.bind("<Button-1>", self._on_press)
+        surface.bind("<Double-Button-1>", self._on_double_click)
+        surface.bind(
+            f"<Button-{keys.MIDDLE_BUTTON}>", lambda event: self._begin(Pan(app, *self._world(event)), event)
+        )
+        for button in (1, keys.MIDDLE_BUTTON):
+            surface.bind(f"<ButtonRelease-{button}>", self._on_release)
+        surface.bind("<Motion>", self._on_motion)
+        surface.bind("<Leave>", self._on_leave)
+        surface.bind("<KeyPress-space>", lambda _: self._hold_space(True))
+        for sequence in ("<KeyRelease-space>", "<FocusOut>"):
+            surface.bind(sequence, lambda _: self._hold_space(False))
+        surface.bind("<Escape>", lambda _: "break" if self._cancel() else None)
+        keys.bind_context_menu(surface, self._on_context_menu)
+        keys.bind_wheel(surface, self._on_wheel)
+        app.canvas.folder_changed.connect(self._cancel)
+
+    def _world(self, event: "tk.Event[tk.Misc]") -> tuple[float, float]:
+        return self._canvas.viewport.to_world(event.x, event.y)
+
+    def _on_press(self, event: "tk.Event[tk.Misc]") -> None:
+        canvas = self._canvas
+        canvas.pointer = (event.x, event.y)
+        canvas.surface.focus_set()
+        if canvas.in_place.path:
+            canvas.in_place.finish()
+        self._begin(self._gesture_for(event), event)
+
+    def _gesture_for(self, event: "tk.Event[tk.Misc]") -> Gesture:
+        app, canvas, (x, y) = self._app, self._canvas, self._world(event)
+        if self._space_is_down:
+            return Pan(app, x, y)
+        for layer in canvas.layers:
+            if gesture := layer.press(x, y, event):
+                return gesture
+        path, selected = canvas.card_at(x, y), canvas.board.selected
+        adds = keys.held(event, keys.SHIFT | keys.CONTROL)
+        if path is None:
+            return Marquee(app, x, y, adds=adds)
+        if adds:
+            canvas.select(selected ^ {path})
+            return Move(app, x, y, None) if path in canvas.board.selected else Gesture()
+        if action := canvas.scene.button_at(path, *canvas.viewport.to_drawn(x, y)):
+            return _Button(action)
+        canvas.select(selected if path in selected else [path])
+        sides = self._sides_at(path, event)
+        return Resize(app, x, y, path, sides) if any(sides) else Move(app, x, y, path)
+
+    def _begin(self, gesture: Gesture, event: "tk.Event[tk.Misc]") -> None:
+        self._cancel()
+        self._gesture, self._pressed_at, self._has_moved = gesture, (event.x, event.y), False
+
+    def _on_motion(self, event: "tk.Event[tk.Misc]") -> None:
+        canvas, (x, y) = self._canvas, self._world(event)
+        canvas.pointer = (event.x, event.y)
+        if self._gesture:
+            self._has_moved |= math.dist(self._pressed_at, canvas.pointer) > self._app.theme.px(_SLOP)
+            if self._has_moved:
+                self._last_drag = event
+                self._gesture.move(x, y, event)
+                self._edge_scroll.ensure()
+            return
+        path = canvas.card_at(x, y)
+        cursors = [layer.hover(x, y, path) for layer in canvas.layers]
+        if path:
+            cursors.append("hand2" if canvas.scene.button_at(path, *canvas.viewport.to_drawn(x, y)) else None)
+            cursors.append(_EDGE_CURSORS.get(self._sides_at(path, event)))
+        canvas.surface.configure(cursor="fleur" if self._space_is_down else next(filter(None, cursors), ""))
+
+    def _on_release(self, event: "tk.Event[tk.Misc]") -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.release(*self._world(event), moved=self._has_moved)
+
+    def _on_leave(self, event: "tk.Event[tk.Misc]") -> None:
+        # A context menu takes the pointer too, and its commands still want to know where it was.
+        if not (0 <= event.x < self._canvas.viewport.width and 0 <= event.y < self._canvas.viewport.height):
+            self._canvas.pointer = None
+        if not self._gesture:
+            for layer in self._canvas.layers:
+                layer.hover(math.inf, math.inf, None)
+
+    def _on_double_click(self, event: "tk.Event[tk.Misc]") -> None:
+        gesture = self._gesture_for(event)
+        path = self._canvas.card_at(*self._world(event))
+        if keys.held(event, keys.SHIFT | keys.CONTROL) or not isinstance(gesture, Move | Resize | Marquee):
+            self._begin(gesture, event)
+        elif path:
+            # On release, or the rest of the click would land in the view that opens.
+            self._begin(_OpenOrDrag(gesture, lambda: self._app.panes.open(path)), event)
+        else:
+            self._begin(_OpenOrDrag(gesture, lambda: self._app.commands.run("card.new_note")), event)
+
+    def _on_context_menu(self, event: "tk.Event[tk.Misc]") -> None:
+        canvas, (x, y) = self._canvas, self._world(event)
+        self._cancel()
+        canvas.stop_editing()
+        canvas.surface.focus_set()
+        canvas.pointer = (event.x, event.y)
+        if any(layer.context_menu(x, y, event) for layer in canvas.layers):
+            return
+        path = canvas.card_at(x, y)
+        canvas.select(canvas.board.selected if path in canvas.board.selected else [path] if path else [])
+        show_context_menu(self._app, "card" if path else "canvas", canvas.surface, event.x_root, event.y_root)
+
+    def _on_wheel(self, event: "tk.Event[tk.Misc]", right: float, down: float) -> None:
+        if keys.held(event, keys.CONTROL):
+            steps = max(-2, min(2, right + down)) * (1 if IS_MAC or IS_WINDOWS else 0.5)
+            self._canvas.zoom_to(self._canvas.viewport.zoom / ZOOM_STEP**steps, (event.x, event.y))
+        else:
+            notch = self._app.theme.px(_NOTCH)
+            self._canvas.pan(right * notch, down * notch)
+
+    def _sides_at(self, path: str, event: "tk.Event[tk.Misc]") -> tuple[int, int]:
+        if self._canvas.viewport.zoom < TITLE_ZOOM:
+            return 0, 0
+        left, top, right, bottom = self._canvas.viewport.window_box(self._canvas.board.places[path])
+
+        def within(reach: int) -> tuple[int, int]:
+            return (event.x > right - reach) - (event.x < left + reach), (event.y > bottom - reach) - (
+                event.y < top + reach
+            )
+
+        corner = within(self._app.theme.px(2 * _EDGE))
+        return corner if all(corner) else within(self._app.theme.px(_EDGE))
+
+    def _scroll_at_edge(self) -> None:
+        event, viewport = self._last_drag, self._canvas.viewport
+        if event and self._gesture and not isinstance(self._gesture, Pan):
+            beyond = (
+                min(event.x, max(0, event.x - viewport.width)),
+                min(event.y, max(0, event.y - viewport.height)),
+            )
+            if any(beyond):
+                self._canvas.pan(*(max(-40, min(40, distance / 3)) for distance in beyond))
+                self._on_motion(event)
+
+    def _hold_space(self, is_down: bool) -> None:
+        self._space_is_down = is_down
+        self._canvas.surface.configure(cursor="fleur" if is_down else "")
+
+    def _cancel(self) -> bool:
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.cancel()
+        return gesture is not None
+
+
+class _OpenOrDrag(Gesture):
+    """The second press of a double click, which may still turn into a drag."""
+
+    def __init__(self, drag: Gesture, action: Callable[[], object]) -> None:
+        self._drag = drag
+        self._action = action
+
+    def move(self, x: float, y: float, event: "tk.Event[tk.Misc]") -> None:
+        self._drag.move(x, y, event)
+
+    def release(self, x: float, y: float, *, moved: bool) -> None:
+        self._drag.release(x, y, moved=moved)
+        if not moved:
+            self._action()
+
+    def cancel(self) -> None:
+        self._drag.cancel()

@@ -1,0 +1,75 @@
+"""Card Detail: a header, the strips that features add, and one item's view."""
+
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
+from typing import TYPE_CHECKING
+
+from basehalf_tk.selection.record import title_of
+from basehalf_tk.ui.detail import ViewFactory
+from basehalf_tk.ui.text_index import displayable
+from basehalf_tk.ui.widgets.basics import icon_button, rule
+from basehalf_tk.workspace.items import Item
+
+if TYPE_CHECKING:
+    from basehalf_tk.ui.app import App
+
+# Makes a widget in the given parent and packs it there, or leaves it out until it has something to show.
+StripFactory = Callable[[tk.Misc, "Pane"], object]
+
+
+class Pane(ttk.Frame):
+    def __init__(self, app: "App", item: Item, make_view: ViewFactory) -> None:
+        super().__init__(app.frame.work)
+        self.item = item
+        self._app = app
+        theme = app.theme
+        header = ttk.Frame(self, padding=theme.pad(16, 5, 8, 5))
+        header.pack(fill="x")
+        icon_button(header, theme, "close", "Close (Escape)", lambda: app.panes.close(self)).pack(
+            side="right"
+        )
+        icon_button(header, theme, "split", "Move to the side, or back", lambda: app.panes.flip(self)).pack(
+            side="right"
+        )
+        # For a view's own buttons: `app.panes.pane_of(view).tools`, packed to the right.
+        self.tools = ttk.Frame(header)
+        self.tools.pack(side="right")
+        self._title = ttk.Label(header, style="Strong.TLabel", compound="left")
+        self._title.pack(side="left")
+        self._title.bind("<Double-Button-1>", lambda _: self._rename())
+        self._rule = rule(self, theme)
+        self._rule.pack(fill="x")
+        self._strips: ttk.Frame | None = None
+        theme.follow(self, self._paint)
+        try:
+            self.view = make_view(self, item)
+        except BaseException:
+            self.destroy()
+            raise
+        self.view.pack(side="bottom", fill="both", expand=True)
+        app.commands.provide(self, {"view.back_out": lambda: app.panes.close(self)})
+
+    def build_strips(self, factories: list[StripFactory]) -> None:
+        if self._strips:
+            self._strips.destroy()
+        self._strips = ttk.Frame(self)
+        self._strips.pack(fill="x", before=self._rule)
+        # Tk does not shrink a frame whose last child has left.
+        ttk.Frame(self._strips, height=1).pack(side="bottom")
+        for factory in factories:
+            factory(self._strips, self)
+
+    def follow_move(self, item: Item) -> None:
+        self.item = item
+        self.view.follow_move(item)
+        self._paint()
+
+    def _rename(self) -> None:
+        self.view.take_focus()
+        if rename := self._app.commands.action_for("card.rename", self.view):
+            self.after_idle(rename)
+
+    def _paint(self) -> None:
+        title = displayable(title_of(self.item.path))
+        self._title.configure(text=f" {title}", image=self._app.theme.icon(self.item.kind))

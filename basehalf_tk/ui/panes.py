@@ -1,0 +1,205 @@
+"""What the work area shows: the canvas or a Card Detail, and perhaps a second Card Detail at its side."""
+
+import tkinter as tk
+from tkinter import ttk
+from typing import TYPE_CHECKING
+
+from basehalf_tk.system import desktop
+from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.signals import Signal
+from basehalf_tk.ui.detail import DetailView, ViewFactory
+from basehalf_tk.ui.pane import Pane, StripFactory
+from basehalf_tk.ui.widgets.basics import Message, rule
+from basehalf_tk.workspace.changes import Change
+from basehalf_tk.workspace.items import Item, Kind, item_at
+from basehalf_tk.workspace.paths import after_moves, parent_of
+from basehalf_tk.workspace.root import is_own_workspace
+from basehalf_tk.workspace.spot import Spot
+
+if TYPE_CHECKING:
+    from basehalf_tk.ui.app import App
+
+
+class Panes:
+    def __init__(self, app: "App") -> None:
+        self.main: Pane | None = None
+        self.side: Pane | None = None
+        self.views: dict[Kind, ViewFactory] = {}
+        # Called for each pane as it opens, and again when its item moves.
+        self.strips: list[StripFactory] = []
+        self.opened: Signal[[Pane]] = Signal()
+        self.closing: Signal[[Pane]] = Signal()
+        self.changed: Signal[[]] = Signal()
+        self._app = app
+        self._share = min(0.8, max(0.2, app.state.get("split", 0.5)))
+        self._selecting: object = None
+        self._divider = ttk.Frame(app.frame.work, cursor="sb_h_double_arrow")
+        line = rule(self._divider, app.theme)
+        line.place(relheight=1)
+        for widget in (self._divider, line):
+            widget.bind("<B1-Motion>", self._on_drag)
+        app.moved.connect(self._follow_moves)
+        app.changes.connect(self._close_missing)
+        app.flushing.connect(self._flush)
+        app.selection.changed.connect(self._deselect_previous)
+        self._arrange()
+
+    @property
+    def all(self) -> list[Pane]:
+        return [pane for pane in (self.main, self.side) if pane]
+
+    @property
+    def active(self) -> Pane | None:
+        """The pane that commands act on; None for the canvas."""
+        return self.pane_of(self._app.commands.target) or self.main
+
+    @staticmethod
+    def pane_of(widget: tk.Misc | None) -> Pane | None:
+        while widget is not None and not isinstance(widget, Pane):
+            widget = widget.master
+        return widget if widget and widget.winfo_exists() else None
+
+    def open(
+        self, path: str, spot: Spot | None = None, *, side: bool = False, take: bool = True
+    ) -> Pane | None:
+        """Opens a file in Card Detail, or a folder on the canvas.
+
+        `take=False` only shows it: the selection and the keyboard stay where they are, as far as they can.
+        """
+        item = item_at(self._app.workspace, path)
+        if item is None:
+            raise Refusal("file_missing", f"{path} is not there.", "It may have been moved or deleted.")
+        if item.is_folder:
+            self.show_folder(path)
+            return None
+        pane = next((pane for pane in self.all if pane.item == item), None)
+        if pane is None:
+            self._app.canvas.stop_editing()
+            pane = Pane(self._app, item, self.views.get(item.kind, self._no_view))
+            replaced = self.side if side else self.main
+            self.main, self.side = (self.main, pane) if side else (pane, self.side)
+            self._discard(replaced)
+            pane.build_strips(self.strips)
+            self._arrange()
+            self.opened.emit(pane)
+        elif side and pane is self.main and not self.side:
+            self.flip(pane)
+        if take:
+            pane.view.take_focus()
+            pane.view.select()
+        if spot:
+            pane.view.reveal(spot)
+        return pane
+
+    def show_folder(self, folder: str, selected: list[str] | None = None) -> None:
+        """Shows that folder's canvas, with the keyboard in it and those cards selected."""
+        if folder and is_own_workspace(self._app.workspace.file(folder)):
+            from basehalf_tk.ui.window.launching import open_in_new_window
+
+            open_in_new_window(self._app.workspace.file(folder), as_workspace=True)
+            return
+        canvas = self._app.canvas
+        canvas.show_folder(folder)
+        pane, self.main = self.main, None
+        self._discard(pane)
+        self._arrange()
+        canvas.surface.focus_set()
+        canvas.select(selected or [])
+        if selected:
+            canvas.bring_into_view(selected)
+
+    def show_card(self, path: str) -> None:
+        self.show_folder(parent_of(path), [path] if path else [])
+
+    def close(self, pane: Pane) -> None:
+        """Goes back to its card."""
+        if pane is self.main:
+            folder = parent_of(pane.item.path)
+            while folder and not self._app.workspace.file(folder).is_dir():
+                folder = parent_of(folder)
+            self.show_folder(folder, [pane.item.path])
+            return
+        self.side = None
+        had_selection = self._app.selection.source is pane.view
+        self._discard(pane)
+        self._arrange()
+        (self.main.view.take_focus if self.main else self._app.canvas.surface.focus_set)()
+        if had_selection and self.main:
+            self.main.view.select()
+        elif had_selection:
+            self._app.canvas.select([pane.item.path])
+
+    def flip(self, pane: Pane) -> None:
+        """Between covering the canvas and standing beside it. Two panes change places."""
+        self.main, self.side = self.side, self.main
+        self._arrange()
+        pane.view.take_focus()
+
+    def close_all(self) -> None:
+        panes, self.main, self.side = self.all, None, None
+        for pane in panes:
+            self._discard(pane)
+
+    def _no_view(self, parent: tk.Misc, item: Item) -> DetailView:
+        view = DetailView(parent, self._app, item)
+        offer = (
+            "Open in System Program",
+            lambda: desktop.open_file(self._app.workspace.file(view.item.path)),
+        )
+        Message(view, self._app.theme, item.kind, item.name, offers=[offer]).pack(fill="both", expand=True)
+        return view
+
+    def _discard(self, pane: Pane | None) -> None:
+        if pane:
+            pane.view.flush()
+            self.closing.emit(pane)
+            pane.view.close()
+            pane.destroy()
+
+    def _arrange(self) -> None:
+        share, gap = self._share if self.side else 1, self._app.theme.px(4)
+        if self.main:
+            self._app.canvas.place_forget()
+        (self.main or self._app.canvas).place(x=0, relx=0, width=0, relwidth=share, relheight=1)
+        if self.side:
+            self._divider.place(relx=share, width=gap, relheight=1)
+            self.side.place(relx=share, x=gap, relwidth=1 - share, width=-gap, relheight=1)
+        else:
+            self._divider.place_forget()
+        self._app.notices.arrange()
+        self.changed.emit()
+
+    def _on_drag(self, event: "tk.Event[ttk.Frame]") -> None:
+        work = self._app.frame.work
+        self._share = min(0.8, max(0.2, (event.x_root - work.winfo_rootx()) / work.winfo_width()))
+        self._app.state.set("split", self._share)
+        self._arrange()
+
+    def _flush(self) -> None:
+        for pane in self.all:
+            pane.view.flush()
+
+    def _deselect_previous(self) -> None:
+        """Only the latest selection is shown, as only that one is "this"."""
+        previous, self._selecting = self._selecting, self._app.selection.source
+        if previous is not self._selecting and isinstance(previous, DetailView) and previous.winfo_exists():
+            previous.deselect()
+
+    def _follow_moves(self, moves: dict[str, str]) -> None:
+        for pane in self.all:
+            path = after_moves(pane.item.path, moves)
+            if path != pane.item.path:
+                pane.follow_move(pane.item._replace(path=path))
+                pane.build_strips(self.strips)
+                self.changed.emit()
+
+    def _close_missing(self, _changes: list[Change]) -> None:
+        for pane in self.all:
+            item = item_at(self._app.workspace, pane.item.path)
+            if item == pane.item or pane.view.outlives_file():
+                continue
+            if item and not item.is_folder:
+                # A draft has become its result, or a rename has changed the kind.
+                self.open(item.path, side=pane is self.side, take=self._app.selection.source is pane.view)
+            else:
+                self.close(pane)

@@ -1,0 +1,56 @@
+"""The bar for finding in one document. Its owner does the finding, and shows and hides it."""
+
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
+
+from basehalf_tk.ui.theme import Theme
+from basehalf_tk.ui.widgets.basics import Field, icon_button
+
+
+class FindBar(ttk.Frame):
+    """A grid with the find controls in row 0, so that an owner can add a row for replacing."""
+
+    def __init__(
+        self,
+        parent: tk.Misc,
+        theme: Theme,
+        search: Callable[[str], object],
+        step: Callable[[int], object],
+        close: Callable[[], object],
+    ) -> None:
+        super().__init__(parent, padding=theme.pad(16, 6))
+        self.field = Field(self, theme, "Find", width=28)
+        self.field.grid(row=0, column=0, sticky="ew")
+        self._count = ttk.Label(self, style="Small.TLabel", padding=theme.pad(10, 0))
+        self._count.grid(row=0, column=1, sticky="w")
+        self.columnconfigure(1, weight=1)
+        icon_button(self, theme, "up", "Previous (Shift+Enter)", lambda: step(-1)).grid(row=0, column=2)
+        icon_button(self, theme, "down", "Next (Enter)", lambda: step(1)).grid(row=0, column=3)
+        icon_button(self, theme, "close", "Close (Escape)", close).grid(row=0, column=4)
+        self.field.on_change(lambda: search(self.field.value.get()))
+        self.field.bind("<Return>", _consuming(lambda: step(1)))
+        self.field.bind("<Shift-Return>", _consuming(lambda: step(-1)))
+        self.field.bind("<Escape>", _consuming(close))
+        # More specific than <Return>, so that it is left for the command table.
+        self.field.bind("<Control-Return>", lambda _: None)
+
+    def begin(self, query: str | None = None) -> None:
+        """Takes the keyboard, with the query selected."""
+        if query:
+            self.field.value.set(query)
+        self.field.selection_range(0, "end")
+        self.field.icursor("end")
+        self.field.focus_set()
+
+    def say(self, count: str) -> None:
+        """As in "3 of 12"."""
+        self._count.configure(text=count)
+
+
+def _consuming(action: Callable[[], object]) -> Callable[[object], str]:
+    def handle(_event: object) -> str:
+        action()
+        return "break"
+
+    return handle

@@ -1,0 +1,1 @@
+"""The frame around the work: bars, side panels, menus, and starting and ending."""

@@ -1,0 +1,74 @@
+"""The menu bar and context menus, filled from the command table each time they open."""
+
+import tkinter as tk
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from basehalf_tk.system.host import IS_MAC, IS_WINDOWS
+from basehalf_tk.ui.app import App
+from basehalf_tk.ui.commands import MENUS, Command
+from basehalf_tk.ui.widgets.basics import make_menu
+
+
+def install_menu_bar(app: App) -> None:
+    bar = make_menu(app.root, app.theme)
+    if not (IS_MAC or IS_WINDOWS):
+        bar.configure(relief="flat", borderwidth=app.theme.px(2), activeborderwidth=0)
+    for name in MENUS:
+        menu = make_menu(bar, app.theme)
+        menu.configure(postcommand=partial(_fill_from_bar, app, menu, name))
+        bar.add_cascade(label=name, menu=menu, underline=1 if name in ("Format",) else 0)
+    app.root.configure(menu=bar)
+
+
+def show_context_menu(
+    app: App, context: str, widget: tk.Misc, x: int, y: int, *, above: bool = False
+) -> tk.Menu:
+    """Lists the enabled commands that name this context, acting on `widget`. `x`, `y` are the screen's."""
+    # Destroying a menu as it closes would take its command with it, so the last one stays until the next.
+    for old in [child for child in app.frame.work.winfo_children() if isinstance(child, tk.Menu)]:
+        old.destroy()
+    app.commands.target = widget
+    menu = make_menu(app.frame.work, app.theme)
+    _fill(app, menu, (c for c in app.commands if context in c.context and app.commands.action_for(c.id)))
+    menu.update_idletasks()
+    menu.tk_popup(x + 2, y + 2 - (menu.winfo_reqheight() + 8) * above)
+    return menu
+
+
+def _fill_from_bar(app: App, menu: tk.Menu, name: str) -> None:
+    _fill(app, menu, (command for command in app.commands if command.menu.partition("/")[0] == name))
+
+
+def _fill(app: App, menu: tk.Menu, commands: Iterable[Command]) -> None:
+    menu.delete(0, "end")
+    for child in menu.winfo_children():
+        child.destroy()
+    submenus: dict[str, tk.Menu] = {}
+    group = None
+    for command in sorted(commands, key=lambda command: command.group):
+        if group not in (None, command.group):
+            menu.add_separator()
+        group, name = command.group, command.menu.partition("/")[2]
+        if name and name not in submenus:
+            submenus[name] = make_menu(menu, app.theme)
+            menu.add_cascade(label=name, menu=submenus[name], **_padding(app, None))
+        parent = submenus.get(name, menu)
+        parent.add_command(
+            label=command.title,
+            accelerator=command.shortcut,
+            command=partial(app.commands.run, command.id),
+            state="normal" if app.commands.action_for(command.id) else "disabled",
+            **_padding(app, command),
+        )
+
+
+def _padding(app: App, command: Command | None) -> dict[str, Any]:
+    """X11's menus have no padding of their own, so each row gets an image: a tick, or nothing."""
+    is_checked = bool(command and command.checked and command.checked())
+    if (IS_MAC or IS_WINDOWS) and not is_checked:
+        return {}
+    shapes = "4.5 8.2 7 10.6 11.5 5.4" if is_checked else ""
+    size = app.theme.px(16 if IS_MAC or IS_WINDOWS else 24)
+    return {"image": app.theme.images.strokes(shapes, size, app.theme.colours.accent), "compound": "left"}

@@ -1,0 +1,207 @@
+"""One workspace's window, from its first frame to its last."""
+
+import signal
+import sys
+import tkinter as tk
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from types import TracebackType
+
+from basehalf_tk import ui
+from basehalf_tk.agents import skill
+from basehalf_tk.selection.owner import SelectionOwner
+from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.host import IS_MAC
+from basehalf_tk.system.signals import Signal
+from basehalf_tk.ui.app import App
+from basehalf_tk.ui.tasks import Later
+from basehalf_tk.ui.window.root import Root
+from basehalf_tk.workspace.items import item_at
+from basehalf_tk.workspace.paths import parent_of
+from basehalf_tk.workspace.root import Workspace
+
+
+class Session:
+    """Shows the first cards, and only then sets up everything else."""
+
+    def __init__(self, root: Root, workspace: Workspace, path: str = "") -> None:
+        # A fault of ours, as opposed to a refusal or a failing disk.
+        self.crashed: Signal[[BaseException]] = Signal()
+        self.is_closed = False
+        self._root = root
+        self._path = path
+        self._is_away = False
+        selection = SelectionOwner(workspace, root.settings, skill_installed=skill.is_installed())
+        self.app = app = App(root, root.theme, workspace, root.settings, selection)
+        root.report_callback_exception = self._report
+        root.protocol("WM_DELETE_WINDOW", self.close)
+        root.minsize(root.theme.px(560), root.theme.px(380))
+        root.fit(1320, 840, app.state.get("size", ""))
+        item = item_at(workspace, path)
+        app.canvas.show_folder(path if item and item.is_folder else parent_of(path))
+        app.canvas.surface.focus_set()
+
+    def finish_starting(self) -> None:
+        from basehalf_tk.ui.canvas.card_commands import CardCommands
+        from basehalf_tk.ui.canvas.copying import Copying
+        from basehalf_tk.ui.canvas.following import Following
+        from basehalf_tk.ui.canvas.mouse import Mouse
+        from basehalf_tk.ui.canvas.navigation import Navigation
+        from basehalf_tk.ui.window import general_commands, menus, sharing
+        from basehalf_tk.ui.window.outside import Outside
+        from basehalf_tk.ui.window.top_bar import TopBar
+
+        app, root = self.app, self._root
+        app.canvas.select([])
+        app.selection.publish()
+        general_commands.add_shared_commands(app)
+        general_commands.install(app, self.close)
+        sharing.install(app)
+        menus.install_menu_bar(app)
+        self.top_bar = TopBar(app)
+        self._following = Following(app)
+        self.outside = Outside(app)
+        for part in (Mouse, Navigation, CardCommands, Copying):
+            part(app)
+        for package in iter_modules(ui.__path__):
+            if package.ispkg:
+                self._install_feature(f"{ui.__name__}.{package.name}.feature")
+        self._report_settings()
+        self._watch_focus()
+        self._look_at_system()
+        app.panes.changed.emit()
+        app.canvas.refresh()
+        self.outside.start()
+        if IS_MAC:
+            self._answer_macos()
+        if self._path:
+            self._guarded(lambda: app.panes.open(self._path))
+        root.user_state.save()
+
+    def run(self) -> None:
+        self._end_on_signals()
+        root = self._root
+        root.update_idletasks()
+        root.wait_visibility()
+        root.update_idletasks()
+        self.finish_starting()
+        root.mainloop()
+
+    def close(self) -> None:
+        """Every step is taken even if one before it fails."""
+        if self.is_closed:
+            return
+        self.is_closed = True
+        app, root = self.app, self._root
+        app.state.set("size", f"{root.winfo_width()}x{root.winfo_height()}")
+        steps = (
+            app.selection.close,
+            app.flush,
+            app.canvas.stop_editing,
+            app.panes.close_all,
+            app.closing.emit,
+        )
+        for step in (
+            *steps,
+            app.layouts.save,
+            app.canvas.remember_view,
+            app.state.save,
+            root.user_state.save,
+        ):
+            self._guarded(step)
+        app.tasks.close()
+        for timer in root.tk.splitlist(root.tk.call("after", "info")):
+            root.tk.call("after", "cancel", timer)
+        root.destroy()
+
+    def _install_feature(self, name: str) -> None:
+        try:
+            feature = import_module(name)
+        except ModuleNotFoundError as error:
+            if error.name != name:
+                raise
+            return
+        self._guarded(lambda: feature.install(self.app))
+
+    def _guarded(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except Exception as error:
+            self._report(type(error), error, error.__traceback__)
+
+    def _report(self, _type: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+        if isinstance(error, Refusal | OSError):
+            with suppress(tk.TclError):
+                self.app.notices.error(error)
+            return
+        from basehalf_tk.system import desktop
+        from basehalf_tk.system.error_log import log_error
+
+        log = log_error(error)
+        self.crashed.emit(error)
+        text = f"Something went wrong in BaseHalf Tk: {type(error).__name__}. The details are in {log}."
+        with suppress(tk.TclError):
+            self.app.notices.show(
+                text, [("Show Log", lambda: desktop.open_file(log))], tone="danger", key="fault"
+            )
+
+    def _report_settings(self) -> None:
+        def show(problem: str) -> None:
+            self.app.notices.show(problem, tone="warning", sticky=True)
+
+        for problem in self.app.settings.problems:
+            show(problem)
+        self.app.settings.complained.connect(show)
+
+    def _watch_focus(self) -> None:
+        app, root = self.app, self._root
+
+        def look() -> None:
+            was_away, self._is_away = self._is_away, not root.tk.call("focus")
+            if self._is_away and not was_away:
+                app.flush()
+                app.state.save()
+            elif was_away and not self._is_away:
+                app.activated.emit()
+
+        later = Later(root, 0, look)
+        for sequence in ("<FocusIn>", "<FocusOut>"):
+            root.bind_all(sequence, lambda _: later.ensure(), add=True)
+        app.activated.connect(app.settings.reload)
+        app.activated.connect(self._look_at_system)
+        app.activated.connect(lambda: app.selection.set_skill_installed(skill.is_installed()))
+
+    def _look_at_system(self) -> None:
+        from basehalf_tk.system.desktop import prefers_dark
+
+        self.app.tasks.run(prefers_dark, self._root.follow_system)
+
+    def _answer_macos(self) -> None:
+        from basehalf_tk.ui.window.launching import open_in_new_window
+
+        def open_documents(*paths: str) -> None:
+            for path in paths:
+                open_in_new_window(Path(path))
+
+        root, run = self._root, self.app.commands.run
+        root.createcommand("::tk::mac::Quit", self.close)
+        root.createcommand("::tk::mac::ShowPreferences", lambda: run("settings.open"))
+        root.createcommand("::tk::mac::ShowHelp", lambda: run("help.keys"))
+        root.createcommand("tkAboutDialog", lambda: run("help.about"))
+        root.createcommand("::tk::mac::ReopenApplication", root.deiconify)
+        root.createcommand("::tk::mac::OpenDocument", open_documents)
+
+    def _end_on_signals(self) -> None:
+        def end(_number: int, _frame: object) -> None:
+            # A handler may interrupt anything, so the closing waits for the event loop.
+            self._root.after_idle(self.close)
+
+        for name in ("SIGTERM", "SIGINT", "SIGHUP"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), end)
+        if sys.platform != "win32":
+            signal.set_wakeup_fd(self.app.tasks.wake_descriptor, warn_on_full_buffer=False)
+            self.app.closing.connect(lambda: signal.set_wakeup_fd(-1))

@@ -1,0 +1,66 @@
+"""The status bar: short states on the left, and at the right end what agents see."""
+
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
+
+from basehalf_tk.ui.text_index import displayable
+from basehalf_tk.ui.theme import Theme, Tone
+
+
+class StatusItem(ttk.Label):
+    def __init__(self, parent: tk.Misc, theme: Theme) -> None:
+        super().__init__(parent, font=theme.font(12), compound="left", padding=theme.pad(6, 5))
+        self.text = ""
+        self._theme = theme
+        self._tone: Tone = "muted"
+        self._icon = ""
+        self._action: Callable[[], object] | None = None
+        self.bind("<Button-1>", lambda _: self._action and self._action())
+        theme.follow(self, self._paint)
+
+    def show(self, text: str, tone: Tone, action: Callable[[], object] | None, icon: str = "") -> None:
+        self.text, self._action = text, action
+        self.configure(text=" " * bool(icon) + displayable(text), cursor="hand2" if action else "")
+        if (tone, icon) != (self._tone, self._icon):
+            self._tone, self._icon = tone, icon
+            self._paint()
+
+    def _paint(self) -> None:
+        image = (
+            self._theme.icon(self._icon, "accent" if self._tone == "text" else self._tone, 14)
+            if self._icon
+            else ""
+        )
+        self.configure(foreground=self._theme.tone(self._tone), image=image)
+
+
+class StatusBar:
+    def __init__(self, parent: tk.Misc, theme: Theme) -> None:
+        self._theme = theme
+        self.items: dict[str, StatusItem] = {}
+        # Packed first, so that it is the last to lose room.
+        self.this = StatusItem(parent, theme)
+        self.this.pack(side="right", padx=theme.px(8))
+        self._left = ttk.Frame(parent)
+        self._left.pack(side="left", padx=theme.px(8))
+
+    def set(
+        self,
+        key: str,
+        text: str,
+        *,
+        tone: Tone = "muted",
+        action: Callable[[], object] | None = None,
+        order: int = 50,
+    ) -> None:
+        """No text hides the item. `order`, from 0 to 99, is its place from the left."""
+        if key not in self.items:
+            self.items[key] = StatusItem(self._left, self._theme)
+        item = self.items[key]
+        if text and not item.text:
+            item.grid(row=0, column=order * 20 + list(self.items).index(key) % 20)
+        elif not text:
+            item.grid_forget()
+            self._left.configure(width=1)
+        item.show(text, tone, action)

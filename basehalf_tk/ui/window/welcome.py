@@ -1,0 +1,81 @@
+"""What a start without a folder shows."""
+
+from pathlib import Path
+from tkinter import filedialog, ttk
+
+from basehalf_tk.system.desktop import prefers_dark
+from basehalf_tk.system.errors import reason_of
+from basehalf_tk.system.host import IS_MAC
+from basehalf_tk.ui.widgets.basics import icon_label
+from basehalf_tk.ui.widgets.rows import Row, RowList
+from basehalf_tk.ui.window.root import Root
+from basehalf_tk.workspace.sample import make_sample
+from basehalf_tk.workspace.windows import recent_roots
+
+SAMPLE_NAME = "BaseHalf Sample"
+
+
+class Welcome(ttk.Frame):
+    def __init__(self, root: Root) -> None:
+        super().__init__(root)
+        self.chosen: Path | None = None
+        self._root = root
+        theme, px = root.theme, root.theme.px
+        root.follow_system(prefers_dark())
+        root.fit(640, 560)
+        self.pack(fill="both", expand=True)
+        column = ttk.Frame(self)
+        column.place(relx=0.5, rely=0.47, anchor="center", width=px(440))
+        icon_label(column, theme, "logo", "accent", 56).pack()
+        ttk.Label(column, text="BaseHalf Tk", font=theme.font(24, bold=True)).pack(pady=(px(12), px(4)))
+        pitch = "Open a folder as a canvas of cards. Select something,\nand your agent knows what “this” is."
+        ttk.Label(column, text=pitch, style="Muted.TLabel", justify="center").pack()
+        buttons = ttk.Frame(column)
+        buttons.pack(pady=px(24))
+        self.open_button = ttk.Button(
+            buttons, text="Open Folder…", style="Accent.TButton", command=self._browse
+        )
+        self.sample_button = ttk.Button(buttons, text="Try a Sample", command=self._open_sample)
+        for button in (self.open_button, self.sample_button):
+            button.pack(side="left", padx=px(4))
+            button.bind("<Return>", lambda event: event.widget.invoke())
+        self._problem = ttk.Label(column, style="Danger.TLabel", wraplength=px(440))
+        self._problem.pack(side="bottom")
+        self.open_button.focus_set()
+        if roots := recent_roots()[:20]:
+            ttk.Label(column, text="Recent", style="Section.TLabel").pack(anchor="w", padx=px(16), pady=px(4))
+            recent = RowList(column, theme, lambda row: self._choose(row.value))
+            recent.show([Row(folder.name, folder, "folder", str(folder.parent)) for folder in roots])
+            recent.fit_height(6)
+            recent.pack(fill="x")
+            recent.steer_from(recent.canvas)
+            recent.canvas.configure(takefocus=True)
+            recent.canvas.focus_set()
+        root.protocol("WM_DELETE_WINDOW", root.quit)
+        root.bind(f"<{'Command' if IS_MAC else 'Control'}-q>", lambda _: root.quit())
+        root.bind(f"<{'Command' if IS_MAC else 'Control'}-o>", lambda _: self._browse())
+        if IS_MAC:
+            root.createcommand("::tk::mac::OpenDocument", lambda first, *_: self._choose(Path(first)))
+
+    def _browse(self) -> None:
+        if chosen := filedialog.askdirectory(parent=self, initialdir=Path.home(), mustexist=True):
+            self._choose(Path(chosen))
+
+    def _open_sample(self) -> None:
+        try:
+            self._choose(make_sample(Path.home() / SAMPLE_NAME))
+        except OSError as error:
+            self._problem.configure(text=f"The sample cannot be made in {Path.home()}: {reason_of(error)}.")
+
+    def _choose(self, folder: Path) -> None:
+        self.chosen = folder
+        self._root.quit()
+
+
+def choose_folder(root: Root) -> Path | None:
+    """Shows the welcome view until the user chooses or leaves, and then destroys the root."""
+    welcome = Welcome(root)
+    root.mainloop()
+    root.user_state.save()
+    root.destroy()
+    return welcome.chosen

@@ -1,0 +1,53 @@
+"""The list of every item in scope, for opening by name, completion and search."""
+
+import math
+import time
+
+from basehalf_tk.workspace.changes import Change
+from basehalf_tk.workspace.ignoring import Scope
+from basehalf_tk.workspace.items import Item, item_at
+from basehalf_tk.workspace.paths import is_within
+
+
+class Catalogue:
+    """Read from disk when first asked for, and kept current from then on."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._items: dict[str, Item] | None = None
+        self._generation = 0
+
+    def items(self) -> list[Item]:
+        """The first call walks the workspace, and may be made in a thread."""
+        return self.items_within(math.inf) or []
+
+    def items_within(self, seconds: float) -> list[Item] | None:
+        """None if the walk would take longer."""
+        items, generation = self._items, self._generation
+        if items is None:
+            items, deadline = {}, time.monotonic() + seconds
+            for item, _ in self._scope.walk():
+                if time.monotonic() > deadline:
+                    return None
+                items[item.path] = item
+            if generation == self._generation:
+                self._items = items
+        return list(items.values())
+
+    def forget(self) -> None:
+        self._items = None
+        self._generation += 1
+
+    def apply(self, changes: list[Change]) -> None:
+        for change in changes:
+            if is_within(change.path, ".bh") or (self._items is None and change.kind == "modified"):
+                continue
+            if self._items is None or change.is_folder:
+                self.forget()
+                return
+            for path in filter(None, (change.old_path, change.path)):
+                item = item_at(self._scope.workspace, path)
+                if item and self._scope.covers(path):
+                    self._items[path] = item
+                else:
+                    self._items.pop(path, None)

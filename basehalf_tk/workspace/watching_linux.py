@@ -1,0 +1,46 @@
+"""One recursive inotify watch that leaves out the folders we do not want.
+
+watchdog cannot exclude a folder. Watching `node_modules` would use up the user's watches, and a separate
+watch per wanted folder would cost a thread each and report a move between two as a delete and a create.
+"""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from watchdog.observers.inotify import InotifyEmitter, InotifyObserver, InotifyWatchGroup
+from watchdog.observers.inotify_c import InotifyEvent
+
+
+class ScopedObserver(InotifyObserver):
+    def __init__(self, covers: Callable[[str], bool], subfolders: Callable[[str], list[str]]) -> None:
+        super().__init__()
+
+        class Group(InotifyWatchGroup):
+            def _add_all_callbacks(self, path: bytes) -> None:
+                pending = [folder for folder in [os.fsdecode(path)] if covers(folder)]
+                while pending:
+                    folder = pending.pop()
+                    self._add_callback(os.fsencode(folder))
+                    pending += subfolders(folder)
+
+            def _recursive_simulate(self, src_path: bytes) -> list[InotifyEvent]:
+                # A new folder's event stands for all that is in it.
+                return []
+
+        class Emitter(InotifyEmitter):
+            def on_thread_start(self) -> None:
+                self._inotify = Group(
+                    self._inotify_fd,
+                    os.fsencode(self.watch.path),
+                    is_recursive=True,
+                    event_mask=self.get_event_mask_from_filter(),
+                )
+
+            def watch_tree(self, folder: str) -> None:
+                group: Any = self._inotify
+                if group:
+                    with group._lock:
+                        group._add_all_callbacks(os.fsencode(folder))
+
+        self._emitter_class = Emitter
