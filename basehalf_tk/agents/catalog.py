@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from basehalf_tk.system import yamlio
@@ -36,11 +37,7 @@ KNOWN = (
 def configured_agents(settings: Settings) -> dict[str, Agent]:
     """A bad entry is reported and passed over."""
     agents = {agent.id: agent for agent in KNOWN}
-    entries = settings.get("agents") or {}
-    if not isinstance(entries, dict):
-        settings.complain("`agents` must give each agent's id and its command, as in `aider: [aider]`.")
-        return agents
-    for key, entry in entries.items():
+    for key, entry in _entries(settings).items():
         try:
             agents[str(key)] = _configured(agents.get(key) or Agent(str(key), str(key)), entry)
         except ValueError as error:
@@ -51,6 +48,27 @@ def configured_agents(settings: Settings) -> dict[str, Agent]:
 def default_agent(settings: Settings) -> Agent | None:
     agents = configured_agents(settings)
     return agents.get(settings.choice("default_agent", [*agents, NO_AGENT]))
+
+
+def save_agent(settings: Settings, agent_id: str, name: str, command: str, resume: str) -> None:
+    """With no id, adds one. Raises ValueError with the reason."""
+    agents = configured_agents(settings)
+    if not agent_id:
+        stem = "-".join(name.lower().split())
+        ids = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        agent_id = next(free for free in ids if free not in (*agents, NO_AGENT))
+    entry = {"name": name.strip(), "command": list(split_words(command)), "resume": list(split_words(resume))}
+    _configured(Agent(agent_id, name), entry)
+    settings.set("agents", _entries(settings) | {agent_id: entry})
+
+
+def forget_agent(settings: Settings, agent_id: str) -> None:
+    """One that we know goes back to how it came."""
+    if settings.get("default_agent") == agent_id and all(agent.id != agent_id for agent in KNOWN):
+        settings.set("default_agent", None)
+    settings.set(
+        "agents", {key: entry for key, entry in _entries(settings).items() if key != agent_id} or None
+    )
 
 
 def split_words(value: Any) -> tuple[str, ...]:
@@ -66,6 +84,14 @@ def join_words(words: tuple[str, ...]) -> str:
     if IS_WINDOWS:
         return " ".join(f'"{word}"' if set(word) & set(" '") or not word else word for word in words)
     return shlex.join(words)
+
+
+def _entries(settings: Settings) -> dict[str, Any]:
+    entries = settings.get("agents") or {}
+    if isinstance(entries, dict):
+        return entries
+    settings.complain("`agents` must give each agent's id and its command, as in `aider: [aider]`.")
+    return {}
 
 
 def _configured(agent: Agent, entry: Any) -> Agent:

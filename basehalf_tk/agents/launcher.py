@@ -51,6 +51,9 @@ class Launcher:
                 self._environment = user_environment()
             return self._environment
 
+    def has(self, agent: Agent) -> bool:
+        return not agent.command or find_program(agent.command[0], self.environment()) is not None
+
     def find(self, agent: Agent) -> str:
         if not agent.command:
             return user_shell(self.environment())

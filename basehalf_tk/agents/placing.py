@@ -22,6 +22,7 @@ from basehalf_tk.system.errors import Refusal, reason_of
 from basehalf_tk.system.files import write_atomic
 from basehalf_tk.system.folders import registry_folder
 
+_SCRIPT = "start.command"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -46,7 +47,8 @@ def steps_for(terminal: Terminal, action: str, order: Order) -> list[list[str]]:
         "tab": str(order.tab),
         # Not in the data folder, because a socket's path may have only about 100 bytes.
         "socket": str(registry_folder().with_name(f"terminal-{order.group}")),
-        "script": str(order.folder.path / "start.command"),
+        "script": str(order.folder.path / _SCRIPT),
+        "script_name": _SCRIPT,
         "tmux_socket": socket,
         "tmux_session": f"${session}",
     }
@@ -77,10 +79,11 @@ def open_place(
 
     Many launchers return at once and others stay for good, so only a failure says anything.
     """
-    if any("{script}" in step for step in terminal.actions[action]):
+    template = " ".join(word for step in terminal.actions[action] for word in step)
+    if "{script" in template:
         script = f"#!/bin/sh\nexec {shlex.join(order.command)}\n".encode("utf-8", "surrogateescape")
-        write_atomic(order.folder.path / "start.command", script, mode=0o700, durable=False)
-    if any("{socket}" in word for step in terminal.actions[action] for word in step):
+        write_atomic(order.folder.path / _SCRIPT, script, mode=0o700, durable=False)
+    if "{socket}" in template:
         registry_folder().parent.mkdir(mode=0o700, exist_ok=True)
     environment = _with_socket(environment, order)
     *preparations, argv = steps_for(terminal, action, order)
@@ -93,7 +96,8 @@ def open_place(
                 console = subprocess.CREATE_NEW_CONSOLE
                 process = subprocess.Popen(argv, env=environment, cwd=Path.home(), creationflags=console)
             else:
-                process = start_detached(argv, environment, output)
+                folder = order.folder.path if "{script_name}" in template else None
+                process = start_detached(argv, environment, output, folder)
         except OSError as error:
             raise failure(terminal, Outcome(127, reason_of(error))) from None
         threading.Thread(target=process.wait, daemon=True).start()

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from basehalf_tk.agents.session import Launch, SessionFolder, Status, wake
+from basehalf_tk.agents.session import Launch, SessionFolder, Status, describe_exit, wake
 from basehalf_tk.system import locks
 from basehalf_tk.system.errors import Refusal, reason_of
 from basehalf_tk.system.program import child_environment
@@ -74,12 +74,6 @@ def relay(launch_file: Path) -> int:
     host.linger()
     # Some terminals keep their window open after any other code.
     return 0
-
-
-def describe_exit(code: int | None) -> str:
-    if code is None:
-        return "ended"
-    return f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
 
 
 def _host_once(host: Host, launch: Launch, reporter: Reporter) -> Ending:

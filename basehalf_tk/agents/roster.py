@@ -18,6 +18,7 @@ from basehalf_tk.agents.session import (
     Record,
     SessionFolder,
     Status,
+    describe_exit,
     wake,
 )
 from basehalf_tk.system.files import discard
@@ -25,6 +26,7 @@ from basehalf_tk.system.files import discard
 MAX_NAME = 60
 # Finding the agent and asking for its flags come before the terminal's own time to start.
 _GIVEN_UP_SECONDS = 3 * START_SECONDS
+_IN_WORDS = {"attention": "rang for attention", "failed": "did not start", "closed": "terminal closed"}
 
 
 class Session(NamedTuple):
@@ -42,6 +44,13 @@ class Session(NamedTuple):
     @property
     def is_running(self) -> bool:
         return self.status.state in RUNNING_STATES
+
+    @property
+    def summary(self) -> str:
+        state = self.status.state
+        return (
+            describe_exit(self.status.code) if state == "exited" else _IN_WORDS.get(state, state)
+        ).capitalize()
 
     @property
     def last_used(self) -> float:

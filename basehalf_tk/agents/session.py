@@ -155,6 +155,12 @@ class SessionFolder:
             os.close(pipe)
 
 
+def describe_exit(code: int | None) -> str:
+    if code is None:
+        return "ended"
+    return f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
+
+
 def wake(pipe: Path) -> None:
     """Never waits: nobody may be listening, or the listener may be far behind."""
     if sys.platform != "win32":

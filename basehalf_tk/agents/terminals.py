@@ -1,7 +1,8 @@
 """Every terminal that we can drive, as data, and choosing the user's own.
 
-A step is an argv. `{command}` stands for the relay's words; `{script}` for a file that runs them; `{title}`,
-`{group}`, `{socket}` and `{tab}` are ours; any other name is a handle that the relay noted in its terminal.
+A step is an argv. `{command}` stands for the relay's words; `{script}` for a file that runs them, and
+`{script_name}` for that file from the folder in which the step then runs. `{title}`, `{group}`, `{socket}`
+and `{tab}` are ours; any other name is a handle that the relay noted in its terminal.
 The workspace's path is never among them: it travels in the launch file.
 """
 
@@ -207,10 +208,10 @@ TERMINALS = (
         "Konsole",
         "linux",
         ("konsole",),
-        _steps(window="--separate -e {command}"),
+        # It expands `$NAME` in every word, and has no way to escape that, so it is given no path.
+        _steps(window="--separate --workdir . -e /bin/sh {script_name}"),
         "KONSOLE_VERSION",
         ("KDE",),
-        {"$": "\\$"},
     ),
     Terminal(
         "xfce4-terminal",

@@ -4,14 +4,12 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 from basehalf_tk.agents import x11
 from basehalf_tk.agents.catalog import configured_agents
 from basehalf_tk.agents.launcher import Launcher, Preferences
 from basehalf_tk.agents.roster import Roster
-from basehalf_tk.agents.session import SessionFolder
 from basehalf_tk.system.folders import data_folder
 from basehalf_tk.system.settings import Settings
 from support.machine import wait_until
@@ -50,19 +48,6 @@ def is_alive(pid):
 
 def type_line(text):
     subprocess.run(["xdotool", "type", "--delay", "2", f"{text}\r"], check=True)
-
-
-@contextmanager
-def ending_sessions():
-    """Agents outlive windows on purpose, so a test has to stop those that it started."""
-    folder = data_folder()
-    try:
-        yield
-    finally:
-        sessions = [SessionFolder(lock.parent) for lock in folder.glob("**/relay.lock")]
-        for session in sessions:
-            session.ask("stop")
-        wait_until(lambda: not any(session.has_relay() for session in sessions))
 
 
 class Desk:

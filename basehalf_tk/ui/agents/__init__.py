@@ -1,0 +1,1 @@
+"""The Agent Area, and the offer to install the skill."""

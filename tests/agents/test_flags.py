@@ -1,0 +1,82 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from basehalf_tk.agents import flags, skill
+from support.agents import write_program
+
+pytest_plugins = ["support.agent_fixtures"]
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-ins are POSIX scripts")
+
+
+@pytest.fixture
+def flags_for(stand_ins, tmp_path):
+    def flags_for(agent, *, pin=False, program=None, **variables):
+        command = [str(program or stand_ins / agent)]
+        return flags.launch_flags(
+            agent, flags.Occasion(command, os.environ | variables, tmp_path / "session", pin)
+        )
+
+    return flags_for
+
+
+def file_after(flag, words):
+    return Path(words[words.index(flag) + 1]).read_text()
+
+
+def test_claude_gets_a_pointer_to_the_skill_and_only_reading_is_approved(flags_for, home):
+    skill.install()
+    words = flags_for("claude")
+    script = home / ".claude/skills/basehalf/scripts/basehalf"
+    instruction = file_after("--append-system-prompt-file", words)
+    assert "`basehalf` skill" in instruction
+    assert str(script) in instruction
+    assert len(instruction) < 600
+    assert f"Bash({script} this *)" in words
+    approved = {rule.split()[1].rstrip(")") for rule in words if rule.startswith("Bash(")}
+    assert approved == {"this", "context", "text", "models", "check"}
+    assert not any("check *" in rule for rule in words)
+    assert "--settings" not in words
+    assert [file.name for file in (home / ".claude").iterdir()] == ["skills"]
+
+
+def test_without_the_skill_claude_gets_the_facts_and_a_command_that_runs(flags_for, home):
+    instruction = file_after("--append-system-prompt-file", flags_for("claude"))
+    assert all(fact in instruction for fact in (".bh/", "upstream", "basehalf generate"))
+    command = instruction.partition("stands for exactly: ")[2].splitlines()[0]
+    assert subprocess.run(f"{command} --version", shell=True, capture_output=True).stdout.startswith(
+        b"basehalf"
+    )
+    assert not (home / ".claude").exists()
+
+
+def test_pin_on_enter_is_a_hook_for_this_launch(flags_for):
+    settings = json.loads(file_after("--settings", flags_for("claude", pin=True)))
+    assert settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"].endswith("scripts/basehalf pin")
+
+
+def test_no_text_goes_through_a_batch_file(flags_for, stand_ins):
+    words = flags_for("claude", program=(stand_ins / "claude").rename(stand_ins / "claude.cmd"))
+    assert words[::2] == ["--settings", "--append-system-prompt-file"]
+    assert any(
+        " this *" in rule for rule in json.loads(file_after("--settings", words))["permissions"]["allow"]
+    )
+
+
+def test_a_version_gets_only_the_flags_that_it_lists(flags_for):
+    assert flags_for("claude", pin=True, STAND_IN_HELP="--settings-file --allowedToolsets") == []
+    older = flags_for("claude", STAND_IN_HELP="--append-system-prompt <prompt>")
+    assert older[0] == "--append-system-prompt"
+    assert older[1].startswith("The user has")
+    assert flags_for("codex") == ["--no-daemon", "--disable", "omit_skill_descriptions"]
+    assert flags_for("codex", STAND_IN_FEATURES="hooks stable true") == ["--no-daemon"]
+    assert flags_for("codex", STAND_IN_HELP="--model") == []
+    assert flags_for("aider") == []
+
+
+def test_an_agent_that_does_not_answer_still_starts(flags_for, tmp_path, monkeypatch):
+    monkeypatch.setattr(flags, "PROBE_SECONDS", 0.1)
+    assert flags_for("codex", program=write_program(tmp_path / "slow", "#!/bin/sh\nsleep 100\n")) == []

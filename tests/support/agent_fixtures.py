@@ -1,0 +1,44 @@
+"""Fixtures for tests that start agents. A module takes them with `pytest_plugins`."""
+
+import os
+import tempfile
+
+import pytest
+
+from basehalf_tk.agents.session import SessionFolder
+from support.agents import AWKWARD_NAME, Desk, install_stand_ins
+from support.machine import wait_until
+
+
+@pytest.fixture
+def root(tmp_path):
+    folder = tmp_path / (AWKWARD_NAME if os.name == "posix" else "trip")
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def own_sessions(home, monkeypatch):
+    """A tmux server for this test alone. Agents outlive windows on purpose, so they are stopped here."""
+    with tempfile.TemporaryDirectory() as sockets:
+        monkeypatch.setenv("TMUX_TMPDIR", sockets)
+        yield
+        sessions = [SessionFolder(lock.parent) for lock in home.rglob("relay.lock")]
+        for session in sessions:
+            session.ask("stop")
+        wait_until(lambda: not any(session.has_relay() for session in sessions))
+
+
+@pytest.fixture
+def stand_ins(own_sessions, tmp_path, monkeypatch):
+    """`claude` and `codex`, first on PATH."""
+    folder = install_stand_ins(tmp_path / "stand ins")
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    return folder
+
+
+@pytest.fixture
+def desk(root, stand_ins, display):
+    desk = Desk(root, "xterm")
+    yield desk
+    desk.roster.close()
