@@ -43,6 +43,10 @@ class Runner:
         progress: Callable[[Job], object] = lambda job: None,
     ) -> None:
         self.leave = threading.Event()
+        # Cancels whatever this runner is asked for, even before there is a job.
+        self.cancelling = threading.Event()
+        # Whether it runs a job itself, rather than waiting for somebody who does.
+        self.is_holder = False
         self._workspace = workspace
         self._jobs = Jobs(workspace)
         self._secrets = secrets
@@ -85,6 +89,8 @@ class Runner:
             if status.phase == "running":
                 if job.stage != stage:
                     self._progress(job)
+                if self.cancelling.is_set():
+                    self._jobs.ask_to_cancel(job)
                 has_waited, stage = True, job.stage
                 if self.leave.wait(TICK_SECONDS * 2):
                     raise Left
@@ -143,11 +149,12 @@ class Runner:
 
     def _run(self, job: Job, held: ExitStack, account: Account, order: Order | None) -> Result:
         provider = module_for(job.provider)
+        self.is_holder = True
 
         def tick() -> None:
             if self.leave.is_set():
                 raise Left
-            if self._jobs.is_asked_to_cancel(job):
+            if self.cancelling.is_set() or self._jobs.is_asked_to_cancel(job):
                 raise _Cancelled
 
         def report(stage: str, remote_id: str = "") -> None:

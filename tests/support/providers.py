@@ -119,9 +119,9 @@ class Providers(ThreadingHTTPServer):
                 return "create", _openai(body, path.endswith("edits"))
             case "POST /google/v1beta/interactions":
                 return "create", _google(body)
-            case "GET /google/v1beta/interactions/job-1" if not self.finished.is_set():
+            case "GET /google/v1beta/interactions/job-1?stream=false" if not self.finished.is_set():
                 return "poll", Reply(200, {"id": "job-1", "status": "in_progress"}, {"Retry-After": "0"})
-            case "GET /google/v1beta/interactions/job-1":
+            case "GET /google/v1beta/interactions/job-1?stream=false":
                 uri = f"{self.url}/google/v1beta/files/file-1:download?alt=media"
                 return "poll", completed({"type": "video", "uri": uri})
             case "POST /google/v1beta/interactions/job-1/cancel":

@@ -55,11 +55,15 @@ def generate(client: Client, order: Order, report: Reporter) -> Outcome:
 
 
 def collect(client: Client, remote_id: str, report: Reporter) -> Outcome:
-    return _see_through(client, client.get(_address(remote_id)), remote_id, report)
+    return _see_through(client, _poll(client, remote_id), remote_id, report)
 
 
 def cancel(client: Client, remote_id: str) -> None:
     client.notify(f"{_address(remote_id)}/cancel")
+
+
+def _poll(client: Client, remote_id: str) -> Response:
+    return client.get(f"{_address(remote_id)}?stream=false")
 
 
 def _address(remote_id: str) -> str:
@@ -77,7 +81,7 @@ def _see_through(client: Client, response: Response, remote_id: str, report: Rep
         if time.monotonic() > deadline:
             raise Refusal("too_slow", "Google has not finished after an hour.")
         client.wait(retry_after(response, POLL_SECONDS))
-        response = client.get(_address(remote_id))
+        response = _poll(client, remote_id)
         reply = client.object_in(response)
     media = _result_in(client, reply)
     if media.get("data"):
