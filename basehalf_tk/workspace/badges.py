@@ -4,7 +4,9 @@ from typing import Any
 
 from basehalf_tk.system import yamlio
 from basehalf_tk.system.errors import Refusal
-from basehalf_tk.workspace.connections.entries import require_item
+from basehalf_tk.workspace.connections.entries import key_of, require_item
+from basehalf_tk.workspace.mirrors import relocated
+from basehalf_tk.workspace.paths import join
 from basehalf_tk.workspace.root import Workspace, mirror
 
 BADGE = "badge.yaml"
@@ -37,6 +39,20 @@ def description_in(badge: dict[str, Any]) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def correct_badge(workspace: Workspace, path: str) -> bool:
+    """Makes a badge give the path it is filed under, without which the BaseHalf app ignores it."""
+    try:
+        if key_of(str(read_badge(workspace, path).get("path", path))) == key_of(path):
+            return False
+    except yamlio.YamlError:
+        return False
+    name = mirror(path, BADGE)
+    workspace.write_own(
+        name, relocated({join(path, BADGE): workspace.read_own(name) or b""}, {})[join(path, BADGE)]
+    )
+    return True
 
 
 def describe(workspace: Workspace, path: str, description: str) -> str:

@@ -78,6 +78,11 @@ def require_entry(workspace: Workspace, source: str, target: str) -> None:
 
 def replay(workspace: Workspace, edit: Edit) -> Edit:
     """Does an edit again, or with `edit.reversed()` undoes it, keeping what others have changed since."""
+    with workspace.write_lock():
+        return replay_while_locked(workspace, edit)
+
+
+def replay_while_locked(workspace: Workspace, edit: Edit) -> Edit:
     gone = [text for text in edit.before if text not in edit.after]
 
     def change(texts: list[str]) -> Sequence[str]:
@@ -89,8 +94,7 @@ def replay(workspace: Workspace, edit: Edit) -> Edit:
                 kept.insert(index, text)
         return kept
 
-    with workspace.write_lock():
-        return edit_while_locked(workspace, edit.path, change, edit)
+    return edit_while_locked(workspace, edit.path, change, edit)
 
 
 def edit_upstream(workspace: Workspace, path: str, change: ListChange) -> Edit:

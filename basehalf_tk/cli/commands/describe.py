@@ -1,0 +1,26 @@
+"""Give an item a one-line description. Empty text removes it."""
+
+from argparse import ArgumentParser, Namespace
+
+from basehalf_tk.cli.connections import item_path, workspace_of
+from basehalf_tk.cli.report import Report
+from basehalf_tk.workspace.badges import describe, one_line, read_description
+from basehalf_tk.workspace.connections.entries import require_item
+from basehalf_tk.workspace.moves.following import remember
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH")
+    parser.add_argument("text", metavar="TEXT")
+
+
+def run(arguments: Namespace) -> Report:
+    workspace = workspace_of(arguments.path, create=True)
+    path, description = item_path(workspace, arguments.path), one_line(arguments.text)
+    if not read_description(workspace, path):
+        require_item(workspace, path)
+    before = describe(workspace, path, description)
+    remember(workspace, [path])
+    shown = path or "."
+    data = {"path": shown, "description": description, "changed": before != description}
+    return Report(data, f"{shown}: {description}" if description else f"{shown} has no description now.")

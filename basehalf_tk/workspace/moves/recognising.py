@@ -1,0 +1,220 @@
+"""Deciding which vanished item is which new one: by the rename itself, identity, digest, then similar text.
+
+A false repair is worse than none, so anything short of one clear answer is only a guess.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from typing import Literal, NamedTuple
+
+from basehalf_tk.workspace.items import is_hidden
+from basehalf_tk.workspace.links import fold
+from basehalf_tk.workspace.moves.difference import Difference
+from basehalf_tk.workspace.moves.fingerprints import BLANK, phrases_in, weight_of
+from basehalf_tk.workspace.moves.similarity import MIN_WEIGHT, match_texts
+from basehalf_tk.workspace.moves.snapshot import Record, Snapshot
+from basehalf_tk.workspace.paths import after_move, after_moves, is_within, join, name_of, parent_of
+
+Evidence = Literal["seen", "identity", "digest", "name", "text", "children"]
+_BACKUP_ENDING = re.compile(r"[.~_-](bak|backup|orig|old|save)\d*\Z", re.IGNORECASE)
+
+
+class Move(NamedTuple):
+    new: str
+    evidence: Evidence
+
+
+class Recognition(NamedTuple):
+    """Both by old path. `moves` has a moved folder's children as well."""
+
+    moves: dict[str, Move]
+    guesses: dict[str, str]
+
+
+def then(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:
+    """Two sets of moves, one after the other, as one."""
+    origins = {new: old for old, new in first.items()}
+    later = {after_moves(old, origins): new for old, new in second.items()}
+    return essential(later | {old: after_moves(new, second) for old, new in first.items()})
+
+
+def essential(moves: dict[str, str]) -> dict[str, str]:
+    """Without the moves that follow from their folder's."""
+    return {
+        old: new
+        for old, new in moves.items()
+        if join(after_moves(parent_of(old), moves), name_of(old)) != new
+    }
+
+
+def ancestors(path: str) -> Iterator[str]:
+    while path := parent_of(path):
+        yield path
+
+
+def recognise(snapshot: Snapshot, difference: Difference, seen: dict[str, str], since: float) -> Recognition:
+    """`seen` are renames that were watched. Items that came or went after `since` may still pair up."""
+    olds = {
+        record.path: record for record in snapshot.gone_after(since) if record.path not in difference.after
+    }
+    news = {
+        record.path: record for record in snapshot.born_after(since) if record.path not in difference.before
+    }
+    matcher = _Matcher(snapshot, difference, olds | difference.before, news | difference.after)
+    matcher.take_seen(seen)
+    if matcher.olds and matcher.news:
+        matcher.match_identities()
+        matcher.match_digests()
+        matcher.match_names()
+        matcher.match_texts()
+        matcher.match_folders()
+    matcher.drop_copies()
+    return Recognition(
+        matcher.moves, {old: new for old, new in matcher.guesses.items() if old not in matcher.moves}
+    )
+
+
+class _Matcher:
+    """`olds` and `news` shrink as they are paired."""
+
+    def __init__(
+        self, snapshot: Snapshot, difference: Difference, olds: dict[str, Record], news: dict[str, Record]
+    ) -> None:
+        self.olds, self.news = dict(olds), dict(news)
+        self.moves: dict[str, Move] = {}
+        self.guesses: dict[str, str] = {}
+        self._snapshot = snapshot
+        self._all_olds, self._all_news = olds, news
+        # Paths that had an item before and have one now.
+        self._kept = difference.before.keys() & difference.after.keys()
+        self._fresh = difference.after.keys() - self._kept
+
+    def take_seen(self, seen: dict[str, str]) -> None:
+        for old, new in seen.items():
+            self._pair(old, new, "seen")
+        for old in list(self.olds) if seen else ():
+            if (new := after_moves(old, seen)) != old and new in self.news:
+                self._pair(old, new, "seen")
+
+    def match_identities(self) -> None:
+        """A file number alone is soon reused, so the time and size must be the same too."""
+        for olds, news in self._grouped(lambda item: item.inode and (item.inode, item.mtime, item.size)):
+            if len(olds) == len(news) == 1 and olds[0].digest in (None, news[0].digest):
+                self._pair(olds[0].path, news[0].path, "identity")
+
+    def match_digests(self) -> None:
+        for olds, news in self._grouped(lambda item: item.digest):
+            old, new = olds[0], news[0]
+            twins = (record for record in self._snapshot.with_digest(old.digest or b""))
+            is_unique = len(olds) == len(news) == 1 and all(
+                twin.path in (old.path, new.path) for twin in twins
+            )
+            is_blank_form = (
+                _in_series(old.path, new.path, 4) and weight_of(phrases_in(old.sample)) < MIN_WEIGHT
+            )
+            if is_unique and old.digest != BLANK and not is_blank_form and self._in_order(old, new):
+                self._pair(old.path, new.path, "digest")
+                continue
+            by_name = {name_of(record.path): record for record in news}
+            for number, record in enumerate(olds):
+                self.guesses[record.path] = by_name.get(name_of(record.path), news[number % len(news)]).path
+
+    def match_names(self) -> None:
+        """Names that differ only in letter case, or in how accents are composed."""
+        for olds, news in self._grouped(lambda item: item.path not in self._kept and fold(item.path)):
+            if len(olds) == len(news) == 1 and self._in_order(olds[0], news[0]):
+                self._pair(olds[0].path, news[0].path, "name")
+
+    def match_texts(self) -> None:
+        olds = [record for record in self.olds.values() if record.path not in self._kept]
+        news = [record for record in self.news.values() if self._is_newcomer(record)]
+        contenders = {record.path for record in (*olds, *news)}
+
+        def others() -> Iterator[bytes]:
+            yield from (sample for path, sample in self._snapshot.samples() if path not in contenders)
+            yield from (record.sample for path, record in self._all_news.items() if path not in contenders)
+
+        for old, new, is_sure in list(match_texts(olds, news, others())):
+            is_free = new in self.news and self._in_order(self.olds[old], self.news[new])
+            if is_sure and is_free and not _in_series(old, new, 1):
+                self._pair(old, new, "text")
+            else:
+                self.guesses.setdefault(old, new)
+
+    def match_folders(self) -> None:
+        """A folder went where most of its files did. The rest of them then follow by their names."""
+        files: dict[str, list[str]] = {}
+        for path, record in self._all_olds.items():
+            for folder in () if record.is_folder else ancestors(path):
+                files.setdefault(folder, []).append(path)
+        for folder in sorted(files.keys() & self.olds.keys() - self._kept, key=len):
+            if folder not in self.olds:
+                continue
+            sure = Counter(
+                _holder(folder, old, self.moves[old].new) for old in files[folder] if old in self.moves
+            )
+            likely = Counter(
+                _holder(folder, old, self.guesses[old]) for old in files[folder] if old in self.guesses
+            )
+            target = next((name for name, _ in (sure or likely).most_common(1)), "")
+            followers = [
+                old
+                for old in files[folder]
+                if old in self.olds and after_move(old, folder, target) in self.news
+            ]
+            is_new = target in self.news and target not in self._kept
+            if sure and is_new and 2 * (sure[target] + len(followers)) > len(files[folder]):
+                for old in [path for path in self.olds if is_within(path, folder)]:
+                    if old == folder or after_move(old, folder, target) in self.news:
+                        self._pair(old, after_move(old, folder, target), "children")
+            elif target:
+                self.guesses[folder] = target
+
+    def drop_copies(self) -> None:
+        """An item has not moved if it only became a backup, or a newcomer has taken its name."""
+        for old, move in list(self.moves.items()):
+            if is_hidden(name_of(move.new)) or (
+                _BACKUP_ENDING.search(move.new) and not _BACKUP_ENDING.search(old)
+            ):
+                self.guesses[old] = move.new
+                for path in [path for path in self.moves if is_within(path, old)]:
+                    del self.moves[path]
+        while stayed := self._kept & self.moves.keys() - {move.new for move in self.moves.values()}:
+            for old in stayed:
+                del self.moves[old]
+
+    def _pair(self, old: str, new: str, evidence: Evidence) -> None:
+        self.olds.pop(old, None)
+        self.news.pop(new, None)
+        if old != new:
+            self.moves[old] = Move(new, evidence)
+
+    def _grouped(self, key: Callable[[Record], Hashable]) -> list[tuple[list[Record], list[Record]]]:
+        groups: dict[Hashable, tuple[list[Record], list[Record]]] = {}
+        for side, records in enumerate((self.olds, self.news)):
+            for _, record in sorted(records.items()):
+                if value := key(record):
+                    groups.setdefault(value, ([], []))[side].append(record)
+        return [group for group in groups.values() if all(group)]
+
+    def _is_newcomer(self, new: Record) -> bool:
+        return new.path not in self._kept or new.born > 0
+
+    def _in_order(self, old: Record, new: Record) -> bool:
+        """A file that was already there when the old one was made is not what it became."""
+        return new.path in self._fresh or not new.born or new.born > old.born
+
+
+def _holder(folder: str, old: str, new: str) -> str:
+    """The folder that is to `new` what `folder` is to `old`."""
+    for _ in range(old[len(folder) :].count("/")):
+        new = parent_of(new)
+    return new
+
+
+def _in_series(first: str, second: str, digits: int) -> bool:
+    """Whether the names differ only in numbers, as those of two daily notes do."""
+    names = name_of(first), name_of(second)
+    has_enough = sum(map(str.isdigit, names[0])) >= digits
+    return has_enough and names[0] != names[1] and len({re.sub(r"\d+", "0", name) for name in names}) == 1
