@@ -44,11 +44,11 @@ def bring_in(workspace: Workspace, file: Path) -> str:
     return attach(workspace, name, data)
 
 
-def markdown_link(note: str, path: str) -> str:
+def markdown_link(note: str, path: str, *, label: str = "", fragment: str = "") -> str:
     """A link from the note to a file, relative to the note. A picture is shown rather than named."""
     relative = posixpath.relpath(f"/{path}", f"/{parent_of(note)}")
     address = re.sub(r"[\x00-\x20%#?()<>\\:]", lambda hit: quote(hit[0]), relative)
     is_picture = kind_of_file(path) == "picture"
-    label = os.path.splitext(name_of(path))[0] if is_picture else name_of(path)
+    label = label or (os.path.splitext(name_of(path))[0] if is_picture else name_of(path))
     label = re.sub(r"[\[\]\\]", r"\\\g<0>", " ".join(label.split()))
-    return f"{'!' if is_picture else ''}[{label}]({address})"
+    return f"{'!' if is_picture else ''}[{label}]({address}{'#' if fragment else ''}{fragment})"

@@ -4,11 +4,13 @@ import re
 from itertools import chain
 from sys import intern
 from typing import NamedTuple
+from unicodedata import category
 
 from basehalf_tk.workspace.text.decoding import with_newlines
 
 # (line, character): zero-based, in code points.
 Point = tuple[int, int]
+_JOINER = "\u200d"
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
 
@@ -36,6 +38,11 @@ def shifted(point: Point, old_end: Point, new_end: Point) -> Point:
     if point[0] == old_end[0]:
         return new_end[0], new_end[1] + point[1] - old_end[1]
     return point[0] + new_end[0] - old_end[0], point[1]
+
+
+def _is_attached(letter: str) -> bool:
+    is_skin_tone = "\U0001f3fb" <= letter <= "\U0001f3ff"
+    return letter == _JOINER or is_skin_tone or category(letter) in ("Mn", "Me")
 
 
 class Content(NamedTuple):
@@ -66,6 +73,18 @@ class Content(NamedTuple):
 
     def holds(self, point: Point) -> bool:
         return 0 <= point[0] < len(self.lines) and 0 <= point[1] <= len(self.lines[point[0]])
+
+    def step(self, point: Point, direction: int) -> Point:
+        """The next place for a caret. Accents and the parts of one emoji are stepped over together."""
+        line, at = point[0], point[1] + direction
+        text = self.lines[line]
+        if at < 0:
+            return (line - 1, len(self.lines[line - 1])) if line else point
+        if at > len(text):
+            return (line + 1, 0) if line + 1 < len(self.lines) else point
+        while 0 < at < len(text) and (text[at - 1] == _JOINER or _is_attached(text[at])):
+            at += direction
+        return line, at
 
     def line_end_at(self, line: int) -> str:
         """The line end that a new line made here gets."""

@@ -70,7 +70,7 @@ def decode(data: bytes, *, cut: bool = False) -> Decoded | None:
     try:
         decoded = Decoded(decoder().decode(body, final=not cut), encoding)
     except UnicodeDecodeError:
-        if b"\0" in body[:_SAMPLE] and encoding == UTF8:
+        if body.count(0, 0, _SAMPLE) > 2 and encoding == UTF8:
             return None
         decoded = _decode_invalid(body, decoder("replace").decode(body, final=not cut), encoding)
     sample = decoded.text[:_SAMPLE]

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Literal
 
 from basehalf_tk.system.errors import Refusal, reason_of
-from basehalf_tk.system.files import describe_size, discard, read_regular
+from basehalf_tk.system.files import describe_size, read_regular
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.workspace.paths import name_of
 from basehalf_tk.workspace.root import Workspace
 from basehalf_tk.workspace.text.buffer import Buffer
 from basehalf_tk.workspace.text.content import Content, Edit
-from basehalf_tk.workspace.text.decoding import UTF8, Decoded, decode
+from basehalf_tk.workspace.text.decoding import UTF8, Decoded, Encoding, decode
 from basehalf_tk.workspace.text.late_writes import LateWrites
 from basehalf_tk.workspace.text.merge import Side, merge
 from basehalf_tk.workspace.text.recent import RecentTyping
@@ -125,7 +125,7 @@ class Document:
         theirs = self.theirs
         if theirs is None or theirs != shown:  # The user has not seen this version yet.
             return
-        self._keep_copy((theirs if side == "mine" else self.buffer.content).raw)
+        self._recovery.keep_copy(self.path, (theirs if side == "mine" else self.buffer.content).raw)
         # In two moves, so that Undo takes back the choice and leaves their other edits.
         mine, chosen = (
             merge(self._base, self.buffer.content, theirs, each).content for each in ("mine", side)
@@ -158,10 +158,21 @@ class Document:
         self.dismiss(offer)
 
     def dismiss(self, offer: Offer) -> None:
-        self._keep_copy(offer.text)
-        discard(offer.file)
+        self._recovery.dismiss(offer)
         self.offers = [other for other in self.offers if other != offer]
         self.state_changed.emit()
+
+    def become(self, content: Content, encoding: Encoding) -> bool:
+        """Goes back to another version, byte for byte, as one step of undo. False if it is not saved yet."""
+        self.save()
+        self.buffer.become(content, outside=False)
+        self.encoding, self.is_dirty = encoding, True
+        self._restart_journal()
+        is_saved = self.save()
+        # These lines are not typing, which a later outside write would be said to have undone.
+        self._recent = RecentTyping()
+        self._restart_journal()
+        return is_saved
 
     def convert_to_utf8(self) -> None:
         self.encoding = UTF8
@@ -364,10 +375,6 @@ class Document:
             self.offers.append(Offer(Path(), self.path, reason, time.time(), base, text))
             return False
         return True
-
-    def _keep_copy(self, text: str) -> None:
-        with suppress(OSError):
-            self.workspace.keep_recovery_copy(self.path, text.encode(errors="replace"))
 
     def _set_trouble(self, trouble: Trouble | None, problem: str = "") -> None:
         if (trouble, problem) != (self.trouble, self.problem):

@@ -27,6 +27,11 @@ class History:
             del self.done[:-MAX_STEPS]
         self._last_key = key
 
+    def join_last_two(self) -> None:
+        if len(self.done) > 1:
+            last = self.done.pop()
+            self.done[-1] += last
+
     def end_word(self) -> None:
         self._last_key = None
 

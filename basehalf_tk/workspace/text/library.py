@@ -1,8 +1,7 @@
 """The text files that are open in one window. Two views of a file get the same document."""
 
-import hashlib
 import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -10,9 +9,10 @@ from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.files import discard
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.workspace.changes import Change
-from basehalf_tk.workspace.paths import after_moves, is_within
+from basehalf_tk.workspace.naming import free_path
+from basehalf_tk.workspace.paths import after_moves, is_within, name_of, parent_of
 from basehalf_tk.workspace.root import Workspace
-from basehalf_tk.workspace.text.document import Document
+from basehalf_tk.workspace.text.document import Document, read_text
 from basehalf_tk.workspace.text.recovery import Offer, Recovery
 from basehalf_tk.workspace.text.timers import Schedule
 
@@ -27,7 +27,7 @@ class Library:
         self._schedule = schedule
         self._recovery = Recovery(workspace)
         self._users: Counter[Document] = Counter()
-        self._written: deque[tuple[str, bytes]] = deque(maxlen=200)
+        self._written: set[str] = set()
 
     def find(self, path: str) -> Document | None:
         return next((document for document in self._users if document.path == path), None)
@@ -52,9 +52,16 @@ class Library:
             if document.is_dirty:
                 self._look_into(document.path)
 
-    def wrote(self, path: str, data: bytes) -> bool:
-        """Whether these bytes are ones that the editor itself saved lately."""
-        return (path, hashlib.sha256(data).digest()) in self._written
+    def can_open(self, path: str) -> bool:
+        try:
+            read_text(self.workspace.file(path))
+        except Refusal:
+            return False
+        return True
+
+    def check_all(self) -> None:
+        for document in tuple(self._users):
+            document.check()
 
     def save_all(self) -> list[Document]:
         """Returns the documents whose typing is on no disk."""
@@ -71,7 +78,7 @@ class Library:
             is_link = os.path.realpath(document.file) != str(document.file)
             if is_link or any(is_within(document.path, path) for path in paths):
                 document.check()
-        for path in paths.intersection(path for path, _ in self._written):
+        for path in paths & self._written:
             if self.find(path) is None and self.workspace.file(path).exists():
                 self._look_into(path)
 
@@ -102,16 +109,20 @@ class Library:
                     self._take_over(left.path)
         return self._recovery.offers()
 
-    def restore_file(self, offer: Offer) -> None:
-        """Makes a file that is gone from a kept version. Raises OSError."""
-        file = self.workspace.file(offer.path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with open(file, "xb") as stream:
+    def restore_file(self, offer: Offer) -> str:
+        """Makes a new file of a kept version, at its old path if that is free. Returns the path."""
+        self.workspace.file(offer.path).parent.mkdir(parents=True, exist_ok=True)
+        path = free_path(self.workspace, parent_of(offer.path), name_of(offer.path))
+        with open(self.workspace.file(path), "xb") as stream:
             stream.write(offer.text.encode())
         discard(offer.file)
+        return path
+
+    def dismiss(self, offer: Offer) -> None:
+        self._recovery.dismiss(offer)
 
     def _note_save(self, path: str, before: bytes, after: bytes) -> None:
-        self._written.append((path, hashlib.sha256(after).digest()))
+        self._written.add(path)
         self.saved.emit(path, before, after)
 
     def _look_into(self, path: str) -> None:

@@ -105,6 +105,7 @@ class Journal:
 
 class Recovery:
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self.folder = workspace.data / "typing"
 
     def journal(self, path: str) -> Journal:
@@ -138,6 +139,15 @@ class Recovery:
                     texts = str(stored["base"]), str(stored["text"])
                     found.append(Offer(file, stored["path"], stored["reason"], float(stored["at"]), *texts))
         return sorted(found, key=lambda offer: offer.at)
+
+    def dismiss(self, offer: Offer) -> None:
+        self.keep_copy(offer.path, offer.text)
+        discard(offer.file)
+
+    def keep_copy(self, path: str, text: str) -> None:
+        """A plain file that is never offered again, in case the user chose wrongly."""
+        with suppress(OSError):
+            self._workspace.keep_recovery_copy(path, text.encode(errors="replace"))
 
     def move(self, offer: Offer, path: str) -> Offer:
         with suppress(OSError):

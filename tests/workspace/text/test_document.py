@@ -10,6 +10,8 @@ import pytest
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.text import saving
+from basehalf_tk.workspace.text.content import Content
+from basehalf_tk.workspace.text.decoding import decode
 from basehalf_tk.workspace.text.document import Document
 from basehalf_tk.workspace.text.library import Library
 from support.texts import Clock, open_note, type_at
@@ -175,6 +177,17 @@ def test_a_letter_that_the_encoding_lacks_is_saved_only_after_converting(workspa
     assert "文" in document.problem
     document.convert_to_utf8()
     assert (document.trouble, read(document)) == (None, "café文")
+
+
+def test_becoming_another_version_gives_its_exact_bytes(workspace):
+    document, _ = open_note(workspace, NOTE)
+    version = NOTE.replace("\n", "\r\n").replace("cat", "dog").encode("utf-16")
+    text, encoding, _ = decode(version)
+    assert document.become(Content.of(text), encoding)
+    assert document.file.read_bytes() == version
+    write(document, NOTE)
+    document.check()
+    assert document.offers == []
 
 
 def test_what_cannot_be_saved_faithfully_is_read_only_with_the_reason(workspace):
@@ -350,8 +363,6 @@ def test_views_share_a_document_and_the_last_to_leave_saves_it(library):
     assert saves == []
     library.release(document)
     assert saves == [("a.md", b"A\n", b"A!\n")]
-    assert library.wrote("a.md", b"A!\n")
-    assert not library.wrote("a.md", b"A\n")
 
 
 def test_typing_follows_files_that_swap_names(library, workspace):

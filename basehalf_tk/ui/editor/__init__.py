@@ -1,0 +1,1 @@
+"""Editing notes and other text files, in Card Detail and on a card."""
