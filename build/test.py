@@ -10,7 +10,7 @@ import environment
 
 DEBIAN_PACKAGES = [
     *("xvfb", "openbox", "xdotool", "xterm", "xclip", "tmux", "fonts-dejavu-core"),
-    *("git", "iproute2", "poppler-utils", "binutils", "openssl"),
+    *("git", "iproute2", "poppler-utils", "binutils", "openssl", "procps"),
 ]
 # Debian's own Python comes without these.
 SYSTEM_PYTHON_PACKAGES = ["python3-tk", "python3-venv", "python3-dev"]

@@ -17,6 +17,9 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in machine.scratch_environment(folder).items():
         monkeypatch.setenv(name, value)
+    # It reads the home folder as it is imported.
+    for name in [name for name in sys.modules if name.startswith("send2trash")]:
+        del sys.modules[name]
     return folder
 
 

@@ -34,12 +34,17 @@ def to_record(selection: Selection, at: str, *, withhold: bool) -> Record:
         "ranges": [
             {"start": _position(passage.start), "end": _position(passage.end), "reversed": passage.reversed}
             for passage in selection.passages
-        ],
+        ]
+        or None,
         "cursor": selection.cursor and _position(selection.cursor),
         "sha256": selection.sha256,
         "unsaved": selection.unsaved,
     }
-    return record | {key: value for key, value in optional.items() if value} | {"at": at}
+    return (
+        record
+        | {key: value for key, value in optional.items() if value is not None and value is not False}
+        | {"at": at}
+    )
 
 
 def _position(position: Position) -> dict[str, int]:

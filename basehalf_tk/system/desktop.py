@@ -19,7 +19,7 @@ _LINK_SCHEMES = ("http://", "https://", "mailto:")
 
 def open_file(file: Path) -> None:
     """Opens a file in the system's program for it, unless that would run it."""
-    real = file.resolve()
+    real = Path(os.path.realpath(file))
     if {file.suffix.lower(), real.suffix.lower()} & _PROGRAM_SUFFIXES or _is_executable(real):
         message = f"{file.name} is a program, and BaseHalf Tk never runs one from a workspace."
         raise Refusal("is_program", message, "Use Reveal in File Manager to get to it.")

@@ -63,6 +63,8 @@ class App:
         # Another process points at a place.
         self.pointed_at: Signal[[str, Spot]] = Signal()
         self.closing: Signal[[]] = Signal()
+        # Each is given the way to quit anyway, and returns True if it is asking the user first.
+        self.quit_guards: list[Callable[[Callable[[], object]], bool]] = []
         self.search_providers: list[SearchProvider] = []
 
         self.tasks = Tasks(root)

@@ -9,6 +9,7 @@ from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.ui.detail import DetailView, ViewFactory
 from basehalf_tk.ui.pane import Pane, StripFactory
+from basehalf_tk.ui.tasks import Later
 from basehalf_tk.ui.widgets.basics import Message, rule
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.items import Item, Kind, item_at
@@ -18,6 +19,9 @@ from basehalf_tk.workspace.spot import Spot
 
 if TYPE_CHECKING:
     from basehalf_tk.ui.app import App
+
+# A file that has gone may yet be recognised under another name, and its view then carries on.
+_MISSING_GRACE_MS = 1_500
 
 
 class Panes:
@@ -39,7 +43,8 @@ class Panes:
         for widget in (self._divider, line):
             widget.bind("<B1-Motion>", self._on_drag)
         app.moved.connect(self._follow_moves)
-        app.changes.connect(self._close_missing)
+        app.changes.connect(self._on_changes)
+        self._grace = Later(app.root, _MISSING_GRACE_MS, self.close_missing)
         app.flushing.connect(self._flush)
         app.selection.changed.connect(self._deselect_previous)
         self._arrange()
@@ -193,7 +198,14 @@ class Panes:
                 pane.build_strips(self.strips)
                 self.changed.emit()
 
-    def _close_missing(self, _changes: list[Change]) -> None:
+    def _on_changes(self, changes: list[Change]) -> None:
+        self._follow_kinds(close=any(change.ours and change.kind == "deleted" for change in changes))
+
+    def close_missing(self) -> None:
+        """For whoever learns early that a file that has gone was not moved."""
+        self._follow_kinds(close=True)
+
+    def _follow_kinds(self, *, close: bool) -> None:
         for pane in self.all:
             item = item_at(self._app.workspace, pane.item.path)
             if item == pane.item or pane.view.outlives_file():
@@ -201,5 +213,7 @@ class Panes:
             if item and not item.is_folder:
                 # A draft has become its result, or a rename has changed the kind.
                 self.open(item.path, side=pane is self.side, take=self._app.selection.source is pane.view)
-            else:
+            elif close:
                 self.close(pane)
+            else:
+                self._grace.ensure()

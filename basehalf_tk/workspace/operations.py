@@ -105,7 +105,11 @@ class Operations:
             os.rename(staged, self._workspace.file(path))
         if original is not None:
             files = mirrors.relocated(mirrors.read_mirrors(self._workspace, original), {original: path})
-            mirrors.write_mirrors(self._workspace, files)
+            # A temporary file, such as a running job's mark, belongs to the original alone.
+            mirrors.write_mirrors(
+                self._workspace,
+                {name: data for name, data in files.items() if not name.endswith(TEMP_SUFFIX)},
+            )
         return self.adopt(path, "Copy", place)
 
     def arrange(self, places: dict[str, Place], label: str) -> None:

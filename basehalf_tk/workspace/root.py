@@ -12,6 +12,7 @@ from basehalf_tk.system import locks
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.files import read_regular, write_atomic, write_private
 from basehalf_tk.system.folders import data_folder, key_for
+from basehalf_tk.system.signals import Signal
 from basehalf_tk.workspace.paths import is_item_path, join, looks_secret, name_of
 
 GITIGNORE = b"/.gitignore\ncanvas.yaml\n!canvas.yaml/\n/cache/\n*.basehalf-tmp\n"
@@ -29,6 +30,8 @@ class Workspace:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
         self.name = self.root.name or str(self.root)
+        # This process rewrote a user's file: its path, and its bytes before and after. From any thread.
+        self.rewritten: Signal[[str, bytes, bytes]] = Signal()
         self._lock_holder: int | None = None
 
     @cached_property
@@ -42,7 +45,10 @@ class Workspace:
     def path_of(self, file: Path | str) -> str:
         """The item path of a file, given as on a command line. A link is an item; it is not followed."""
         absolute = Path(os.path.abspath(file))
-        for candidate in (Path(os.path.realpath(absolute.parent), absolute.name), absolute.resolve()):
+        for candidate in (
+            Path(os.path.realpath(absolute.parent), absolute.name),
+            Path(os.path.realpath(absolute)),
+        ):
             if candidate == self.root:
                 return ""
             if candidate.is_relative_to(self.root):
@@ -61,7 +67,7 @@ class Workspace:
 
     def is_secret(self, path: str, extra_patterns: tuple[str, ...] = ()) -> bool:
         """Judges by the item's name and by that of the file it links to."""
-        target = self.file(path).resolve().as_posix()
+        target = Path(os.path.realpath(self.file(path))).as_posix()
         return looks_secret(path, extra_patterns) or looks_secret(target, extra_patterns)
 
     def own_file(self, name: str) -> Path:

@@ -27,9 +27,10 @@ class Hit(NamedTuple):
 
 
 def pattern_for(query: str) -> re.Pattern[str]:
-    """The words in order, whatever their case and the white space between them, accents composed or not."""
+    """The words in order, whatever their case, their spacing, and the form of their accents and quotes."""
     forms = dict.fromkeys(unicodedata.normalize(form, query) for form in ("NFC", "NFD"))
-    return re.compile("|".join(r"\s+".join(map(re.escape, form.split())) for form in forms), re.IGNORECASE)
+    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    return re.compile(pattern.replace("'", "['‘’]").replace('"', '["“”]'), re.IGNORECASE)
 
 
 def excerpt_of(text: str, start: int, end: int) -> tuple[str, tuple[int, int]]:

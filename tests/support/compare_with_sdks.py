@@ -85,7 +85,9 @@ def main(python):
             subprocess.run([python, "-c", SETUP + calls], cwd=workspace.root, check=False)
             theirs = take_requests(server)
             differences += ours != theirs
-            print(f"{way}: {len(ours)} the same" if ours == theirs else f"{way} DIFFERS\n  {ours}\n  {theirs}")
+            print(
+                f"{way}: {len(ours)} the same" if ours == theirs else f"{way} DIFFERS\n  {ours}\n  {theirs}"
+            )
     return differences
 
 

@@ -4,7 +4,7 @@ import os
 
 from basehalf_tk.workspace.items import Item, card_order, list_folder
 from basehalf_tk.workspace.layout import Layouts
-from basehalf_tk.workspace.paths import name_of
+from basehalf_tk.workspace.paths import name_of, parent_of
 from basehalf_tk.workspace.placing import Place, PlaceIndex, nearest_free, place_new
 from basehalf_tk.workspace.root import Workspace
 
@@ -18,6 +18,8 @@ class Board:
         self.items: dict[str, Item] = {}
         self.index = PlaceIndex({})
         self.selected: set[str] = set()
+        # Cards that were selected when somebody moved them to another folder. They are still "this".
+        self.selected_elsewhere: set[str] = set()
         self.problem: OSError | None = None
         # The names that have mirror files, so that the rest need no look for them.
         self.mirrored: set[str] = set()
@@ -56,6 +58,9 @@ class Board:
             present = {name_of(path) for path in self.items}
             for name in [name for name, place in stored.items() if place.auto and name not in present]:
                 layout.put(name, None)
+        self.selected_elsewhere = {
+            path for path in self.selected | self.selected_elsewhere if parent_of(path) != self.folder
+        }
         self.selected &= self.items.keys()
         return [path for path in self.items if path not in before]
 

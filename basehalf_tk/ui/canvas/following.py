@@ -5,6 +5,7 @@ from basehalf_tk.system.errors import Refusal, reason_of
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.workspace.changes import Change
+from basehalf_tk.workspace.items import item_at
 from basehalf_tk.workspace.layout import FILE_NAME
 from basehalf_tk.workspace.paths import after_moves, is_within, name_of, parent_of
 
@@ -46,12 +47,14 @@ class Following:
 
     def _on_moved(self, moves: dict[str, str]) -> None:
         canvas = self._canvas
-        selected = {after_moves(path, moves) for path in canvas.board.selected}
+        selected = {
+            after_moves(path, moves) for path in canvas.board.selected | canvas.board.selected_elsewhere
+        }
         folder = after_moves(canvas.folder, moves)
         if folder != canvas.folder:
             canvas.board.folder = folder
             canvas.folder_changed.emit()
-        canvas.board.selected = selected
+        canvas.board.selected, canvas.board.selected_elsewhere = selected, set()
         for path in (*moves, *moves.values()):
             canvas.faces.expire(path)
         self._read_again()
@@ -81,6 +84,7 @@ class Following:
                 if not is_known:
                     canvas.faces.expire(parent_of(path))
                     cards.add(parent_of(path))
+        must_list |= bool(canvas.board.selected_elsewhere)
         if must_reload:
             must_list |= folder in self._app.layouts.reload()
             self._save.restart()
@@ -96,7 +100,10 @@ class Following:
             folder = parent_of(folder)
         canvas.show_folder(folder)
         appeared = canvas.board.read()
-        self._app.selection.revise(of_cards(folder, canvas.selected_items), canvas)
+        elsewhere = filter(
+            None, (item_at(self._app.workspace, path) for path in canvas.board.selected_elsewhere)
+        )
+        self._app.selection.revise(of_cards(folder, [*canvas.selected_items, *elsewhere]), canvas)
         canvas.refresh()
         canvas.selection_changed.emit()
         self._save.restart()

@@ -121,6 +121,7 @@ class Move(_CanvasGesture):
         elif folder := self._folder:
             self.cancel()
             self.app.operations.move({path: join(folder, name_of(path)) for path in self._before})
+            self.canvas.select([])
             what = (
                 name_of(next(iter(self._before)))
                 if len(self._before) == 1

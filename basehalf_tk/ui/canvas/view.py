@@ -85,6 +85,7 @@ class CanvasView(ttk.Frame):
     def mark_selected(self, paths: set[str]) -> None:
         """Changes only what is shown as selected."""
         before, self.board.selected = self.board.selected, paths
+        self.board.selected_elsewhere = set()
         if before != paths:
             # A card selected alone has buttons.
             self.scene.expire(before | paths if 1 in (len(before), len(paths)) else before ^ paths)

@@ -37,7 +37,7 @@ class Session:
         selection = SelectionOwner(workspace, root.settings, skill_installed=skill.is_installed())
         self.app = app = App(root, root.theme, workspace, root.settings, selection)
         root.report_callback_exception = self._report
-        root.protocol("WM_DELETE_WINDOW", self.close)
+        root.protocol("WM_DELETE_WINDOW", self.ask_to_close)
         root.minsize(root.theme.px(560), root.theme.px(380))
         root.fit(1320, 840, app.state.get("size", ""))
         item = item_at(workspace, path)
@@ -58,7 +58,7 @@ class Session:
         app.canvas.select([])
         app.selection.publish()
         general_commands.add_shared_commands(app)
-        general_commands.install(app, self.close)
+        general_commands.install(app, self.ask_to_close)
         sharing.install(app)
         menus.install_menu_bar(app)
         self.top_bar = TopBar(app)
@@ -83,12 +83,27 @@ class Session:
 
     def run(self) -> None:
         self._end_on_signals()
-        root = self._root
-        root.update_idletasks()
-        root.wait_visibility()
-        root.update_idletasks()
-        self.finish_starting()
-        root.mainloop()
+        surface = self.app.canvas.surface
+
+        def finish() -> None:
+            surface.unbind("<Expose>")
+            at_the_latest.cancel()
+            self._root.update_idletasks()
+            # A round trip, so that the first frame is on screen before we get busy.
+            surface.winfo_pointerx()
+            self.finish_starting()
+
+        once_drawn = Later(surface, 0, finish)
+        surface.bind("<Expose>", lambda _: once_drawn.ensure())
+        # A window that opens minimised or on another desktop is never exposed.
+        at_the_latest = Later(surface, 1_000, once_drawn.ensure)
+        at_the_latest.ensure()
+        self._root.mainloop()
+
+    def ask_to_close(self) -> None:
+        self._guarded(self.app.flush)
+        if not any(guard(self.close) for guard in self.app.quit_guards):
+            self.close()
 
     def close(self) -> None:
         """Every step is taken even if one before it fails."""
@@ -187,7 +202,7 @@ class Session:
                 open_in_new_window(Path(path))
 
         root, run = self._root, self.app.commands.run
-        root.createcommand("::tk::mac::Quit", self.close)
+        root.createcommand("::tk::mac::Quit", self.ask_to_close)
         root.createcommand("::tk::mac::ShowPreferences", lambda: run("settings.open"))
         root.createcommand("::tk::mac::ShowHelp", lambda: run("help.keys"))
         root.createcommand("tkAboutDialog", lambda: run("help.about"))
