@@ -30,7 +30,7 @@ class Running:
 
     @staticmethod
     def _windows():
-        return set(xdotool("search", "--onlyvisible", "--name", "— BaseHalf Tk$").split())
+        return set(xdotool("search", "--onlyvisible", "--name", " BaseHalf Tk$").split())
 
     @property
     def record(self):
