@@ -13,7 +13,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -86,7 +86,11 @@ class Jobs:
         self._signals = registry_folder().with_name("jobs")
 
     def status_at(self, path: str) -> Status | None:
-        candidates = [job for job in (self._noted_at(path), *self.trusted()) if job]
+        candidates = [job for job in self.trusted() if job.path == path]
+        noted = self._noted_at(path)
+        # A note that is also where it says it is came here as a copy.
+        if noted and (noted.path == path or not self._is_noted_at(noted, noted.path)):
+            candidates.append(replace(noted, path=path))
         found = [self.status_of(job) for job in candidates if self.locate(job) == path]
         ranks = ("failed", "paused", "running")
         return max(filter(None, found), key=lambda s: (ranks.index(s.phase), s.job.updated), default=None)
@@ -112,8 +116,7 @@ class Jobs:
 
     def locate(self, job: Job) -> str | None:
         """Where the job's draft is now, or None if it has been deleted."""
-        here = self._noted_at(job.path)
-        places = [job.path] if here and here.id == job.id else self._places_of(job)
+        places = [job.path] if self._is_noted_at(job, job.path) else self._places_of(job)
         if path := next((place for place in places if self._has_draft_file(place)), None):
             return path
         # `git clean` takes the note but leaves the draft.
@@ -184,9 +187,11 @@ class Jobs:
                 discard(file)
 
     def _places_of(self, job: Job) -> Iterator[str]:
-        for path in drafts.paths_with(self._workspace, NOTE):
-            if (noted := self._noted_at(path)) and noted.id == job.id:
-                yield path
+        return (path for path in drafts.paths_with(self._workspace, NOTE) if self._is_noted_at(job, path))
+
+    def _is_noted_at(self, job: Job, path: str) -> bool:
+        noted = self._noted_at(path)
+        return noted is not None and noted.id == job.id
 
     def _has_draft_file(self, path: str) -> bool:
         return os.path.isfile(self._workspace.own_file(mirror(path, drafts.DRAFT_FILE)))

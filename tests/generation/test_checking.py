@@ -88,6 +88,15 @@ def test_a_link_is_judged_by_where_it_leads(workspace, server, target, code):
 
 
 @posix
+def test_a_link_that_loops_is_an_input_that_cannot_be_read(workspace, server):
+    workspace.file("loop.md").symlink_to("loop.md")
+    assert (
+        refusal_of(workspace, server, write_draft(workspace, "openai", inputs=["loop.md"])).code
+        == "bad_input"
+    )
+
+
+@posix
 def test_nothing_lands_through_a_linked_folder(workspace, server, tmp_path):
     workspace.file("out").symlink_to(tmp_path)
     assert (

@@ -2,13 +2,18 @@
 
 import json
 import os
+import select
 import shutil
+import socket
+import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from threading import Thread
 
 import pytest
 
+from basehalf_tk.generation import transport
 from basehalf_tk.generation.jobs import NOTE, Jobs
 from basehalf_tk.generation.runner import Runner
 from basehalf_tk.system.errors import Refusal
@@ -225,17 +230,53 @@ def test_models_lists_what_is_set_up_and_sends_nothing(workspace, server, monkey
     assert len(run_json("models", "--voices", cwd=workspace.root)["voices"]) == 2
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-def test_certificates_are_checked(workspace, program, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+@pytest.fixture
+def certificate(tmp_path):
+    """A self-signed one for 127.0.0.1, and its key."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl to make a certificate")
+    files = tmp_path / "certificate.pem", tmp_path / "key.pem"
     argv = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
     argv += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*argv.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    subprocess.run([*argv.split(), "-out", files[0], "-keyout", files[1]], check=True, capture_output=True)
+    return files
+
+
+def test_a_proxy_carries_the_request_and_never_sees_the_key(workspace, certificate, monkeypatch):
+    carried = []
+
+    def tunnel(listener, port):
+        with (
+            suppress(OSError),
+            listener.accept()[0] as near,
+            socket.create_connection(("127.0.0.1", port)) as far,
+        ):
+            while not b"".join(carried).endswith(b"\r\n\r\n"):
+                carried.append(near.recv(4096))
+            near.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            while data := (source := select.select([near, far], [], [])[0][0]).recv(4096):
+                carried.append(data)
+                (far if source is near else near).sendall(data)
+
+    with Providers(certificate) as server, socket.create_server(("127.0.0.1", 0)) as listener:
+        proxy = {"HTTPS_PROXY": f"http://127.0.0.1:{listener.getsockname()[1]}"}
+        for name, value in (server.variables | proxy).items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(transport, "is_loopback", lambda _: False)
+        monkeypatch.setattr(
+            transport, "tls_context", lambda: ssl.create_default_context(cafile=certificate[0])
+        )
+        Thread(target=tunnel, args=(listener, server.server_port), daemon=True).start()
+        assert Runner(workspace).generate(write_draft(workspace, "openai")).paths == ["owl.png"]
+    assert carried[0].startswith(b"CONNECT") and KEYS["openai"].encode() not in b"".join(carried)
+
+
+def test_certificates_are_checked(workspace, program, certificate):
     write_draft(workspace, "google-image", "owl.webp")
-    with Providers((certificate, key)) as server:
+    with Providers(certificate) as server:
         options = {"cwd": workspace.root, "program": program, **server.variables}
         assert run_json("generate", "owl.webp", **options)["error"]["code"] == "bad_certificate"
-        options["SSL_CERT_FILE"] = str(certificate)
+        options["SSL_CERT_FILE"] = str(certificate[0])
         other_name = {"GOOGLE_GEMINI_BASE_URL": f"https://localhost:{server.server_port}/google"}
         assert run_json("generate", "owl.webp", **options | other_name)["error"]["code"] == "bad_certificate"
         assert server.seen == []

@@ -27,7 +27,8 @@ OPENAI = "import openai; client = openai.OpenAI(max_retries=0)\n"
 # Its own default is v1.
 GOOGLE = "from google import genai; client = genai.Client(http_options={'api_version': 'v1beta'})\n"
 ELEVENLABS = """import elevenlabs
-client = elevenlabs.ElevenLabs(base_url=os.environ["ELEVENLABS_BASE_URL"], api_key=os.environ["ELEVENLABS_API_KEY"])
+client = elevenlabs.ElevenLabs(base_url=os.environ["ELEVENLABS_BASE_URL"],
+    api_key=os.environ["ELEVENLABS_API_KEY"])
 """
 VIDEO = """
 client.interactions.create(model="gemini-omni-1.2-flash", input=turn, background=True,

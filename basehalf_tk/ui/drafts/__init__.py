@@ -1,0 +1,1 @@
+"""Drafts in the window: making them, running them, and showing what made a result."""
