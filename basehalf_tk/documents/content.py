@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 GAP = "\n\n"
 NO_TEXT = "This page has no text layer. It may be a scan or a figure."
 
+# Chinese and Japanese, which are written without spaces.
+WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 _UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -100,18 +102,11 @@ def showable(text: str) -> str:
 
 
 def one_line(text: str | None) -> str:
-    return showable(" ".join((text or "").split()))[:300]
+    return showable(" ".join((text or "").replace("\0", "").split()))[:300]
 
 
 def join_texts(texts: Iterable[str]) -> str:
     return GAP.join(text for text in texts if text.strip())
-
-
-def pattern_for(query: str) -> re.Pattern[str]:
-    """Matches whatever the letter case, the line breaks, or the curl of the quotation marks."""
-    quotes = {**dict.fromkeys("'‘’", "['‘’]"), **dict.fromkeys('"“”', '["“”]')}
-    words = ("".join(quotes.get(mark) or re.escape(mark) for mark in word) for word in query.split())
-    return re.compile(r"\s+".join(words) or "(?!)", re.IGNORECASE)
 
 
 class Writer:

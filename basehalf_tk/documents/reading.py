@@ -1,5 +1,6 @@
 """A document that is open in the window: the few sections at hand, and the walks over all the others."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -110,8 +111,10 @@ class Gathering:
 class Search:
     """Finds every match, starting at the section being read and going round. `changed` follows each step."""
 
-    def __init__(self, reading: Reading, query: str, origin: int, changed: Callable[[], object]) -> None:
-        self.query = query
+    def __init__(
+        self, reading: Reading, pattern: re.Pattern[str], origin: int, changed: Callable[[], object]
+    ) -> None:
+        self._pattern = pattern.pattern, pattern.flags
         self.matches: list[Match] = []
         self.unreadable = 0
         self._reading, self._changed = reading, changed
@@ -151,7 +154,7 @@ class Search:
         self._left = [left for left in self._left if left]
         self._job = None
         if self._left and len(self.matches) < tasks.MAX_MATCHES:
-            arguments = self._reading.handle, self.query, self._left[0].start, self._left[0].stop
+            arguments = self._reading.handle, *self._pattern, self._left[0].start, self._left[0].stop
             self._job = self._reading.worker.submit(
                 tasks.find, *arguments, done=self._take, failed=self._skip, priority=Priority.NEXT
             )

@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from basehalf_tk.documents.content import GAP, Section, Writer
+from basehalf_tk.documents.content import GAP, WIDE, Section, Writer
 
 _FONT_STYLES = {
     "code": re.compile(r"mono(?!type)|courier|consol|typewriter|menlo|cm(sl|i)?tt|sftt|txtt|nimbusmon", re.I),
@@ -21,7 +21,6 @@ _FONT_STYLES = {
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
-_WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 _BULLET = re.compile(r"[•◦▪■●○‣∙・\uf0b7]|[-–*] ")
 _NUMBERED = re.compile(r"(\d{1,3}[.)]|\(?[a-z]\)|\(?[ivx]+\)|\(\d+\)|\[\d+\]) ")
 _SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」]*$")
@@ -73,7 +72,7 @@ def _styles_of(font: str) -> frozenset[str]:
 
 def _ems(text: str, font: str = "") -> float:
     """A guess at the width, good to a few percent over a line."""
-    wide = 0 if text.isascii() else len(_WIDE.findall(text))
+    wide = 0 if text.isascii() else len(WIDE.findall(text))
     if "code" in _styles_of(font):
         return wide + 0.55 * (len(text) - wide)
     narrow, broad = sum(map(text.count, " iljtfr.,;:'()")), sum(map(str.isupper, text)) + text.count("m")
@@ -147,7 +146,7 @@ def _separators(block: list[_Line]) -> list[str]:
     is_table = len(block) > 4 and all(line.text[0].isupper() or line.text[0].isdigit() for line in block)
     separators = []
     for index, (above, below) in enumerate(pairwise(block)):
-        word = below.text[0] if _WIDE.match(below.text) else below.text.partition(" ")[0]
+        word = below.text[0] if WIDE.match(below.text) else below.text.partition(" ")[0]
         room = left + width - above.right - _ems(word) * below.size
         runs_on = not ends[index] and below.text[0].islower()
         is_short = room > width * (0.35 if runs_on else 0.1) or width < 9 * above.size
@@ -224,7 +223,7 @@ def reflow(runs: list[Run], label: str) -> Section:
                 compound = line.text.rpartition(" ")[2] + below.text.partition(" ")[0].rstrip(".,;:)")
                 if _is_hyphenated(line, below) and compound not in page_text:
                     pieces = [*pieces[:-1], (pieces[-1][0].rstrip().removesuffix("-"), pieces[-1][1])]
-            elif _WIDE.match(line.text[-1]) and _WIDE.match(below.text):
+            elif WIDE.match(line.text[-1]) and WIDE.match(below.text):
                 separator = ""
         for text, styles in pieces:
             if text.startswith(" "):

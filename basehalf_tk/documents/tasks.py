@@ -1,12 +1,13 @@
 """What the worker does with documents. Importing this is cheap: the parsers load only in the worker."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, cast
 
-from basehalf_tk.documents.content import Entry, Facts, Handle, Place, Section, pattern_for
+from basehalf_tk.documents.content import Entry, Facts, Handle, Place, Section
 from basehalf_tk.documents.opening import stamp_of
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.worker import task
@@ -121,9 +122,11 @@ def read_texts(handle: Handle, first: int, stop: int) -> list[str]:
 
 
 @task
-def find(handle: Handle, query: str, first: int, stop: int) -> tuple[int, list[tuple[int, int, int]]]:
+def find(
+    handle: Handle, source: str, flags: int, first: int, stop: int
+) -> tuple[int, list[tuple[int, int, int]]]:
     """The section to go on from, and each match as its section, start and end."""
-    pattern, matches = pattern_for(query), list[tuple[int, int, int]]()
+    pattern, matches = re.compile(source, flags), list[tuple[int, int, int]]()
     for text in _last.texts(handle, first, stop):
         matches += ((first, *hit.span()) for hit in islice(pattern.finditer(text), MAX_MATCHES))
         first += 1

@@ -71,7 +71,7 @@ def receive(stream: IO[bytes]) -> Any:
 
     text, attached = map(read, _LENGTHS.unpack(read(_LENGTHS.size)))
     try:
-        return json.loads(text.decode("utf-8", "surrogatepass"), object_hook=detach if attached else None)
+        return json.loads(text.decode("utf-8", "surrogatepass"), object_hook=detach)
     except (TypeError, RecursionError) as error:
         raise ValueError(error) from None
 

@@ -39,6 +39,7 @@ def test_values_and_failures_come_back(worker):
     value = {"bytes": [b"\0\r\n\xff", b""], "text": "é😀\0\udcff", "none": None}
     assert worker.call(unruly.echo, value) == value
     assert worker.call(unruly.echo, None) is None
+    assert worker.call(unruly.echo, b"") == b""
     assert refusal_of(worker, unruly.refuse).args == ("no", "Not that.", "Try this.")
     assert "division by zero" in refusal_of(worker, unruly.divide).message
     with pytest.raises(TypeError, match="not marked"):

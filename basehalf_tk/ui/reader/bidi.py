@@ -60,12 +60,18 @@ def in_visual_order(text: str, right_to_left: bool) -> list[Glyph]:
     base = int(right_to_left)
     sides: list[int | None] = []
     levels: list[int] = []
-    side = base
+    side, opened = base, list[int]()
     for at, kind in enumerate(map(unicodedata.bidirectional, text)):
         within_number = (
             kind in ("CS", "ES") and text[at - 1 : at].isdigit() and text[at + 1 : at + 2].isdigit()
         )
-        if kind in ("L", "R", "AL"):
+        # Both brackets of a pair go with the text before them.
+        if text[at] in "([":
+            kind = "NSM"
+            opened.append(side)
+        elif text[at] in ")]" and opened:
+            kind, side = "NSM", opened.pop()
+        elif kind in ("L", "R", "AL"):
             side = int(kind != "L")
         if kind in ("L", "R", "AL", "NSM"):
             sides.append(side)

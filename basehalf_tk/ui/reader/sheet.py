@@ -1,19 +1,21 @@
 """A section as lines of a text widget, and the way between its offsets and their rows and columns."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from basehalf_tk.documents.content import Section
+from basehalf_tk.documents.content import WIDE, Section, Span
 from basehalf_tk.ui.reader import bidi
 
 # Tk slows to a crawl on longer lines.
 MAX_ROW = 5000
 
-# The share of the panel's width that a word takes, at an offset of the section.
-Measure = Callable[[str, int], float]
+Styles = frozenset[str]
+# The share of the panel's width that a word takes.
+Measure = Callable[[str, Styles], float]
 
 
 class Row(NamedTuple):
@@ -32,15 +34,44 @@ class Sheet:
         self.section = section
         self.rows: list[Row] = []
         self.has_own_wrapping = False
+        self._edges, self._styles = _flatten(section.spans)
         start = 0
         for line in section.text.split("\n"):
             if measure and bidi.RIGHT_TO_LEFT.search(line):
                 self.has_own_wrapping = True
-                self.rows += _ordered_rows(line, start, measure)
+                self.rows += self._ordered_rows(line, start, measure)
             else:
                 self.rows += _plain_rows(line, start)
             start += len(line) + 1
         self._starts = [row.start for row in self.rows]
+        # By row number: the name of the picture that the row stands for.
+        self.pictures = {
+            self.row_at(span.start): span.target
+            for span in section.spans
+            if span.style == "picture" and span.target
+        }
+
+    def styles_at(self, offset: int) -> Styles:
+        return self._styles[bisect_right(self._edges, offset) - 1]
+
+    def link_at(self, offset: int) -> str:
+        links = (
+            span for span in self.section.spans if span.style == "link" and span.start <= offset < span.end
+        )
+        return next(links).target if "link" in self.styles_at(offset) else ""
+
+    def pieces(self, row: Row) -> Iterator[tuple[str, Styles]]:
+        if row.glyphs:
+            for styles, glyphs in groupby(row.glyphs, lambda glyph: self.styles_at(row.start + glyph.offset)):
+                yield (
+                    "".join(glyph.shown for glyph in glyphs),
+                    styles | {"right"} if row.aligns_right else styles,
+                )
+        elif row.shown:
+            inner = self._edges[bisect_right(self._edges, row.start) : bisect_left(self._edges, row.end)]
+            wrapping = {"unspaced"} if len(WIDE.findall(row.shown)) > row.shown.count(" ") else set()
+            for start, end in pairwise([row.start, *inner, row.end]):
+                yield self.section.text[start:end], self.styles_at(start) | wrapping
 
     def row_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
@@ -49,15 +80,14 @@ class Sheet:
         row = self.rows[row_number]
         if not row.glyphs:
             return min(row.start + column, row.end)
-        column = min(column, len(row.glyphs))
-        before = row.glyphs[column - 1] if column else None
-        if before and (before.is_flipped or column == len(row.glyphs)):
+        if row.aligns_right and not column:
+            return row.end
+        if row.aligns_right and column >= len(row.glyphs):
+            return row.start
+        before = row.glyphs[min(column, len(row.glyphs)) - 1]
+        if column and (before.is_flipped or column >= len(row.glyphs)):
             return row.start + before.offset + (not before.is_flipped)
-        return (
-            row.start + row.glyphs[column].offset + row.glyphs[column].is_flipped
-            if before or not row.aligns_right
-            else row.end
-        )
+        return row.start + row.glyphs[column].offset + row.glyphs[column].is_flipped
 
     def character_at(self, row_number: int, column: int) -> int:
         """The offset of the character in a column, where `offset_at` gives that of the gap before it."""
@@ -98,6 +128,37 @@ class Sheet:
                     yield (number, column), (number, column + length)
                 column += length
 
+    def _ordered_rows(self, line: str, start: int, measure: Measure) -> Iterator[Row]:
+        right_to_left, breaks, used = bidi.starts_right_to_left(line), [0], 0.0
+        for word in re.finditer(r"\S{1,200}\s*", line):
+            share = measure("".join(bidi.joined(word[0])), self.styles_at(start + word.start()))
+            if used and used + share > 1:
+                breaks.append(word.start())
+                used = 0
+            used += share
+        for at, stop in zip(breaks, [*breaks[1:], len(line)], strict=True):
+            glyphs = bidi.in_visual_order(line[at:stop].rstrip(), right_to_left)
+            if right_to_left:
+                # Tk paints the margin like the first character, so that must not be a letter.
+                glyphs.insert(0, bidi.Glyph(" ", stop - at, True))
+            yield Row(
+                start + at, start + stop, "".join(glyph.shown for glyph in glyphs), glyphs, right_to_left
+            )
+
+
+def _flatten(spans: list[Span]) -> tuple[list[int], list[Styles]]:
+    """The offsets at which the styles change, and the styles from each one on."""
+    events = sorted(
+        (edge, step, span.style) for span in spans for edge, step in ((span.start, 1), (span.end, -1))
+    )
+    edges, styles, active = [0], [Styles()], Counter[str]()
+    for edge, changes in groupby(events, lambda event: event[0]):
+        for _, step, style in changes:
+            active[style] += step
+        edges.append(edge)
+        styles.append(Styles(+active))
+    return edges, styles
+
 
 def _plain_rows(line: str, start: int) -> Iterator[Row]:
     at = 0
@@ -106,16 +167,3 @@ def _plain_rows(line: str, start: int) -> Iterator[Row]:
         yield Row(start + at, start + stop, line[at:stop])
         at = stop
     yield Row(start + at, start + len(line), line[at:])
-
-
-def _ordered_rows(line: str, start: int, measure: Measure) -> Iterator[Row]:
-    right_to_left, breaks, used = bidi.starts_right_to_left(line), [0], 0.0
-    for word in re.finditer(r"\S{1,200}\s*", line):
-        share = measure("".join(bidi.joined(word[0])), start + word.start())
-        if used and used + share > 1:
-            breaks.append(word.start())
-            used = 0
-        used += share
-    for at, stop in zip(breaks, [*breaks[1:], len(line)], strict=True):
-        glyphs = bidi.in_visual_order(line[at:stop].rstrip(), right_to_left)
-        yield Row(start + at, start + stop, "".join(glyph.shown for glyph in glyphs), glyphs, right_to_left)

@@ -1,0 +1,40 @@
+"""Driving the reader in a `Window`."""
+
+
+def reader_of(window):
+    """Waits until the open document shows the place that was asked for."""
+
+    def ready():
+        reader = window.app.panes.main.view.reader
+        return reader and reader.panel.sheets and not reader.panel.is_waiting and reader
+
+    return window.until(ready)
+
+
+def point_at(window, words, *, after=False):
+    """Where in the text panel the words begin, or end. Waits for them to be on screen."""
+
+    def box():
+        text = reader_of(window).panel.text
+        start = text.search(words, "@0,0", "end")
+        return start and text.bbox(f"{start}+{len(words) - 1 if after else 0}c")
+
+    x, y, width, height = window.until(box)
+    return x + width - 1 if after else x + 1, y + height // 2
+
+
+def select(window, first, last):
+    points = point_at(window, first), point_at(window, last, after=True)
+    window.drag(*points, widget=reader_of(window).panel.text)
+    return window.record
+
+
+def marked(window, tag):
+    text = reader_of(window).panel.text
+    edges = text.tag_ranges(tag)
+    return [text.get(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def on_screen(window):
+    text = reader_of(window).panel.text
+    return text.get("@0,0", f"@{text.winfo_width()},{text.winfo_height()}")
