@@ -9,8 +9,9 @@ type exactly: {command}
 
 _WITHOUT_SKILL = """\
 The user has this folder open in BaseHalf, a window that shows its files and folders as cards on a canvas. \
-Edit, move and rename files as usual; the window follows. You cannot see what is selected there, so ask when \
-a request does not say what it is about. Below, `basehalf` stands for exactly: {command}
+Edit, move and rename files as usual; the window follows. Without a `basehalf` skill you cannot see what \
+is selected there, so ask when a request does not say what it is about. \
+Below, `basehalf` stands for exactly: {command}
 
 - `.bh/` holds what BaseHalf knows about the cards. `.bh/mirror/<path>/badge.yaml` has an item's one-line \
 `description`. `.bh/cache/` and every `canvas.yaml` belong to the window: never write them.

@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +13,9 @@ from basehalf_tk.agents.environment import BINDING, find_program, user_environme
 from basehalf_tk.agents.flags import Occasion, launch_flags
 from basehalf_tk.agents.placing import Order
 from basehalf_tk.agents.roster import Roster, Session
-from basehalf_tk.agents.session import START_SECONDS, Launch, SessionFolder, Status
+from basehalf_tk.agents.session import START_SECONDS, Launch, SessionFolder
 from basehalf_tk.agents.terminals import TMUX, Placement, Terminal
 from basehalf_tk.system.errors import Refusal, reason_of
-from basehalf_tk.system.files import discard
 from basehalf_tk.system.host import IS_MAC, IS_WINDOWS
 from basehalf_tk.system.program import own_command
 from basehalf_tk.system.settings import Settings
@@ -84,29 +84,28 @@ class Launcher:
                     return self._open_window(folder, launch, preferences)
                 return self._open_beside(folder, launch, placement, beside, preferences)
         except (Refusal, OSError) as error:
-            discard(folder.file_of(Launch))
             with suppress(OSError):
-                message = error.message if isinstance(error, Refusal) else reason_of(error)
-                self._roster.update(folder, outcome="failed", message=message)
+                self._roster.fail(folder, error.message if isinstance(error, Refusal) else reason_of(error))
             raise
         finally:
             self._roster.follow(folder)
 
     def switch(self, folder: SessionFolder, preferences: Preferences) -> str:
-        with self._opening:
-            session = self._read(folder)
-            if not session.is_open:
-                return ""
-            record, environment = session.record, self.environment()
-            self._roster.update(folder, used=time.time())
-            folder.ask("seen")
-            means, order = self._means(session), self._order(session)
-            is_focused = False
-            if means and "focus" in means.actions:
-                is_focused = placing.perform(means, "focus", order, environment).code == 0
-            if means and session.is_in_tmux and not self._is_viewed(means, order):
-                return self._view(session, means, preferences)
-        if not raising.raise_window(record.window, record.terminal_pid, session.status.handles, environment):
+        session = self._read(folder)
+        if not session.is_open:
+            return ""
+        record, handles, environment = session.record, session.status.handles, self.environment()
+        self._roster.update(folder, used=time.time())
+        folder.ask("seen")
+        means, order = self._means(session), self._order(session)
+        is_focused = False
+        if means and "focus" in means.actions:
+            is_focused = placing.perform(means, "focus", order, environment).code == 0
+        if means and session.is_in_tmux and not self._is_viewed(means, order):
+            with self._opening:
+                # Another thread may have opened it while this one waited.
+                return "" if self._is_viewed(means, order) else self._view(session, means, preferences)
+        if not raising.raise_window(record.window, record.terminal_pid, handles, environment):
             folder.ask("ring")
             return f"This desktop does not let {record.name} be brought forward, so its terminal has rung."
         if not is_focused and any(other.record.tab != record.tab for other in self._group_of(session)):
@@ -175,20 +174,19 @@ class Launcher:
 
     def _open_window(self, folder: SessionFolder, launch: Launch, preferences: Preferences) -> str:
         terminal = terminals.resolve_terminal(preferences.terminal, self.environment())
+        terminal, environment = raising.made_raisable(terminal, self.environment(), preferences.xwayland)
         order = Order(folder, launch.title, launch.run, {}, _relay_command(folder))
+        has_begun = partial(self._has_begun, folder, launch)
         self._roster.update(folder, terminal=terminal.id, group=launch.run, tab=launch.run, window=0)
         if terminal.id == TMUX.id:
-            # Not under XWayland's variables, which a new tmux server would keep for the user's own sessions.
-            placing.open_place(
-                terminal, "window", order, self.environment(), lambda: self._has_begun(folder, launch)
-            )
+            placing.open_place(terminal, "window", order, environment, has_begun)
             return self.switch(folder, preferences)
         window, pid = placing.open_window(
             terminal,
             order,
-            raising.terminal_environment(terminal, self.environment(), preferences.xwayland),
-            lambda: self._has_begun(folder, launch),
-            lambda: (folder.read(Status) or Status()).handles.get("WINDOWID", ""),
+            environment,
+            has_begun,
+            lambda: self._read(folder).status.handles.get("WINDOWID", ""),
         )
         self._roster.update(folder, window=window, terminal_pid=pid, zoomed=False)
         raising.raise_window(window, pid, {}, self.environment())
@@ -221,9 +219,8 @@ class Launcher:
         order = self._order(neighbour)._replace(
             folder=folder, title=launch.title, command=_relay_command(folder)
         )
-        placing.open_place(
-            means, placement, order, self.environment(), lambda: self._has_begun(folder, launch)
-        )
+        _, environment = raising.made_raisable(means, self.environment(), preferences.xwayland)
+        placing.open_place(means, placement, order, environment, partial(self._has_begun, folder, launch))
         self._roster.update(beside, zoomed=False)
         return ""
 
@@ -251,10 +248,11 @@ class Launcher:
             host = terminals.detect_terminal(environment)
         if host is None:
             return f"{session.record.name} is running in tmux. To see it, run `tmux attach` in a terminal."
+        host, environment = raising.made_raisable(host, environment, preferences.xwayland)
         window, pid = placing.open_window(
             host,
             order._replace(command=tuple(placing.steps_for(tmux, "view", order)[0])),
-            raising.terminal_environment(host, environment, preferences.xwayland),
+            environment,
             lambda: self._is_viewed(tmux, order) or not session.folder.has_relay(),
         )
         for other in self._roster.sessions():

@@ -2,10 +2,11 @@
 
 import sys
 import time
+from dataclasses import replace
 
 from basehalf_tk.agents import x11
 from basehalf_tk.agents.environment import find_program, run_briefly
-from basehalf_tk.agents.terminals import SYSTEM, Terminal
+from basehalf_tk.agents.terminals import SYSTEM, TMUX, Terminal
 
 # Wayland has no general way. These compositors have their own, and are known by a variable.
 _COMPOSITORS = {
@@ -16,14 +17,20 @@ _UNDER_XWAYLAND = {"GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb", "WINIT_UNIX_B
 XWAYLAND_VARIABLES = list(_UNDER_XWAYLAND)
 
 
-def terminal_environment(terminal: Terminal, environment: dict[str, str], xwayland: bool) -> dict[str, str]:
-    """On Wayland, sends the terminal to XWayland if nothing else could raise it."""
-    is_needed = {"WAYLAND_DISPLAY", "DISPLAY"} <= set(environment) and not set(_COMPOSITORS) & set(
-        environment
-    )
-    if not (xwayland and is_needed and terminal.has_x11):
-        return environment
-    return {name: value for name, value in environment.items() if name != "WAYLAND_DISPLAY"} | _UNDER_XWAYLAND
+def made_raisable(
+    terminal: Terminal, environment: dict[str, str], xwayland: bool
+) -> tuple[Terminal, dict[str, str]]:
+    """The terminal and its environment: on Wayland, under XWayland if nothing else could raise it."""
+    names = set(environment)
+    is_needed = {"WAYLAND_DISPLAY", "DISPLAY"} <= names and names.isdisjoint(_COMPOSITORS)
+    # A new tmux server would keep the variables for the user's own sessions.
+    if not (xwayland and is_needed and terminal.has_x11) or terminal.id == TMUX.id:
+        return terminal, environment
+    if apart := terminal.actions.get("apart"):
+        # The entry's other steps would reach the usual instance, so this is no longer that terminal.
+        terminal = replace(terminal, id=f"{terminal.id}-apart", actions={"window": apart})
+    kept = {name: value for name, value in environment.items() if name != "WAYLAND_DISPLAY"}
+    return terminal, kept | _UNDER_XWAYLAND
 
 
 def open_windows() -> list[int]:

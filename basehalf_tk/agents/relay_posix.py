@@ -47,6 +47,8 @@ class _Agent:
         size = screen.size()
 
         def prepare() -> None:
+            # Its pipe is closed by now, and the new size below is a signal.
+            signal.set_wakeup_fd(-1)
             termios.tcsetattr(0, termios.TCSANOW, screen.usual_modes)
             fcntl.ioctl(0, termios.TIOCSWINSZ, size)
             # Python ignores these, and a child would inherit that.

@@ -75,7 +75,7 @@ class Roster:
         """Takes up the sessions that an earlier window left running, and forgets the rest."""
         for folder in self._folders():
             session = self.read(folder)
-            if session and (session.is_open or session.is_running):
+            if session and (session.is_open or (session.is_running and folder.file_of(Launch).exists())):
                 self.follow(folder)
             elif not folder.has_relay():
                 shutil.rmtree(folder.path, ignore_errors=True)
@@ -144,6 +144,15 @@ class Roster:
             folder.take_requests()
             folder.write(launch)
         return True
+
+    def fail(self, folder: SessionFolder, message: str) -> None:
+        """The launch came to nothing. If the run before it is still there, the session is that one again."""
+        with self._lock:
+            discard(folder.file_of(Launch))
+            if folder.has_relay() and (status := folder.read(Status)):
+                self.update(folder, run=status.run)
+            else:
+                self.update(folder, outcome="failed", message=message)
 
     def remove(self, folder: SessionFolder) -> None:
         """For a session that has ended. A terminal that still shows its last words is closed."""

@@ -30,7 +30,8 @@ class Terminal:
     systems: str
     # Names or paths, of which the first that is found is `{program}`.
     programs: tuple[str, ...]
-    # Keys: the placements, `focus`, `zoom`, and `unzoom` where `zoom` does not toggle.
+    # Keys: the placements; `focus`; `zoom`, with `unzoom` where that does not toggle; and `apart` for a
+    # window that is not left to an instance which is already running. tmux also has `view` and `viewers`.
     actions: Mapping[str, tuple[Step, ...]]
     # `NAME` or `NAME=value` in our environment when we were started from this terminal.
     sign: str = ""
@@ -100,6 +101,24 @@ end tell
 error "The tab is gone." """,
         "{tty}",
     ),
+}
+# Its windows belong to a server. One under a name of our own is not the desktop's, and ends when it has none.
+_OWN_GNOME_SERVER = """
+program=$1; shift
+for server in /usr/libexec /usr/lib/gnome-terminal /usr/lib; do
+  [ -x $server/gnome-terminal-server ] || continue
+  $server/gnome-terminal-server --app-id org.basehalf.Terminal &
+  for attempt in $(seq 30); do
+    # Until the server is up, the client complains about that name, and still exits with 0.
+    "$program" --app-id org.basehalf.Terminal --window -- "$@" 2>&1 | grep -q org.basehalf.Terminal || exit 0
+    sleep 0.1
+  done
+  break
+done
+exec "$program" --window -- "$@"
+"""
+_GNOME_TERMINAL = _steps(window="--window -- {command}") | {
+    "apart": (("/bin/sh", "-c", _OWN_GNOME_SERVER, "sh", "{program}", "{command}"),)
 }
 _KITTY_AT = "@ --to {KITTY_LISTEN_ON}"
 _KITTY_FOCUS = f"{_KITTY_AT} focus-window --match id:{{KITTY_WINDOW_ID}}"
@@ -190,7 +209,9 @@ TERMINALS = (
         "Ptyxis",
         "linux",
         ("ptyxis",),
-        _steps(window="--new-window -- {command}", tab="--tab -- {command}"),
+        _steps(
+            window="--new-window -- {command}", tab="--tab -- {command}", apart="--standalone -- {command}"
+        ),
         "PTYXIS_VERSION",
         ("GNOME",),
     ),
@@ -199,7 +220,7 @@ TERMINALS = (
         "GNOME Terminal",
         "linux",
         ("gnome-terminal",),
-        _steps(window="--window -- {command}"),
+        _GNOME_TERMINAL,
         "GNOME_TERMINAL_SCREEN",
         ("GNOME", "X-Cinnamon", "Unity"),
     ),

@@ -62,3 +62,11 @@ def test_a_tab_that_cannot_be_selected(terminal, desk):
     assert desk.types_into(tab, wait_for_event("started", 3)["pid"])
     assert len(x11.windows()) == len(windows) + 2
     assert "has rung" in desk.switch(first)
+
+
+@pytest.mark.parametrize("terminal", ["gnome-terminal", "konsole"], indirect=True)
+def test_sent_to_x11_when_the_desktop_says_wayland(terminal, desk, root, monkeypatch):
+    monkeypatch.setenv("WAYLAND_DISPLAY", "not-there")
+    start_switch_restart_stop(desk, root)
+    environment = wait_for_event("started")["environment"]
+    assert (environment["WAYLAND_DISPLAY"], environment.get("GDK_BACKEND")) == ("not-there", None)

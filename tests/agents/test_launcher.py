@@ -133,3 +133,12 @@ def test_a_window_that_cannot_be_raised_rings(desk):
     folder = desk.start()
     desk.roster.update(folder, window=0)
     assert "its terminal has rung" in desk.switch(folder)
+
+
+def test_a_restart_that_cannot_be_made_leaves_the_agent_running(desk):
+    folder = desk.start()
+    desk.settings.set("agents", {"claude": ["no-such-claude"]})
+    with pytest.raises(Refusal, match="was not found"):
+        desk.restart(folder)
+    assert desk.roster.read(folder).is_running
+    assert desk.types_into(folder, wait_for_event("started")["pid"])

@@ -86,6 +86,10 @@ def test_the_agent_cannot_tell_that_the_relay_is_there(host, root):
     assert hosted.launch_mode == 0o600
     assert not hosted.folder.file_of(Launch).exists()
 
+    title = f"\x1b]0;Agent · {root.name}\x07".encode()
+    wait_until(lambda: b"ready\r\n" in hosted.shown)
+    assert hosted.shown == title + b"\x1b]0;its own title\x07\x1b[?2004hready\r\n"
+
     hosted.terminal.setwinsize(41, 123)
     assert wait_for_event("resized")["size"] == [123, 41]
     keys = b"\x03\x04\x1d\x1c\x13\x11\x00\n\x1b[<0;10;5M\x1b[200~pasted\x1b[201~\xff"

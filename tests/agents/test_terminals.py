@@ -88,11 +88,14 @@ def test_the_setting_is_a_name_or_a_command(tmp_path):
 @linux_only
 def test_on_wayland_a_terminal_goes_to_xwayland_unless_the_compositor_can_raise_it(tmp_path):
     wayland = {"WAYLAND_DISPLAY": "wayland-0", "DISPLAY": ":0"}
-    assert "WAYLAND_DISPLAY" not in raising.terminal_environment(BY_ID["kitty"], wayland, True)
-    assert raising.terminal_environment(BY_ID["kitty"], wayland, False) == wayland
-    assert raising.terminal_environment(BY_ID["foot"], wayland, True) == wayland
     sway = wayland | {"SWAYSOCK": "socket", "PATH": f"{tmp_path}{os.pathsep}/bin"}
-    assert raising.terminal_environment(BY_ID["kitty"], sway, True) == sway
+
+    def stays_native(terminal, environment, xwayland=True):
+        return "WAYLAND_DISPLAY" in raising.made_raisable(BY_ID[terminal], environment, xwayland)[1]
+
+    assert not stays_native("kitty", wayland)
+    assert stays_native("kitty", wayland, xwayland=False)
+    assert all(stays_native(*case) for case in (("foot", wayland), ("tmux", wayland), ("kitty", sway)))
     write_program(tmp_path / "swaymsg", '#!/bin/sh\necho "$@" > "$0.log"\n')
     assert raising.raise_window(0, 42, {}, sway)
     assert (tmp_path / "swaymsg.log").read_text() == "[pid=42] focus\n"

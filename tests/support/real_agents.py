@@ -84,16 +84,7 @@ enabled = false
 [projects.{json.dumps(str(root))}]
 trust_level = "trusted"
 """
-    # It asks before every command that is not approved, which is what shows that ours are.
-    asking = {"permissions": {"defaultMode": "default"}}
-    write_files(
-        home,
-        {
-            ".claude.json": json.dumps(claude),
-            ".claude/settings.json": json.dumps(asking),
-            ".codex/config.toml": codex,
-        },
-    )
+    write_files(home, {".claude.json": json.dumps(claude), ".codex/config.toml": codex})
     quiet = ("TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING")
     return {
         **{f"DISABLE_{name}": "1" for name in quiet},

@@ -102,6 +102,7 @@ class AgentArea:
 
     def stop(self, session: "Session") -> None:
         """A session that has already ended leaves the list."""
+        self._app.notices.dismiss(session.id)
         (self.roster.stop if session.is_running else self.roster.remove)(session.folder)
 
     def zoom(self) -> None:
@@ -206,7 +207,19 @@ class AgentArea:
                     self.roster.remove(folder)
                 raise
 
-        self._do(work, partial(self._launching.discard, folder.id))
+        self._app.notices.dismiss(folder.id)
+        progress = None
+        if not self._app.frame.right.is_shown:
+            progress = self._app.notices.progress(
+                f"Starting {agent.name}…", partial(self.roster.stop, folder)
+            )
+
+        def afterwards() -> None:
+            self._launching.discard(folder.id)
+            if progress:
+                progress.dismiss()
+
+        self._do(work, afterwards)
 
     def _do(self, work: Callable[[], str | None], afterwards: Callable[[], object] = lambda: None) -> None:
         app = self._app
@@ -231,13 +244,19 @@ class AgentArea:
             if session.status.message and not session.record.outcome and session.record.run not in self._told:
                 self._told.add(session.record.run)
                 self._tell_of_failure(session)
+        # In the status bar too, because the area may be hidden.
+        caller = next((session for session in self.sessions if session.status.state == "attention"), None)
+        text = f"{caller.record.name} rang" if caller else ""
+        self._app.status.set("agents", text, tone="warning", action=caller and partial(self.switch, caller))
         self._find_obstacles()
         self.changed.emit()
 
     def _tell_of_failure(self, session: "Session") -> None:
         if session.is_open:
             text = f"{session.status.message} Its terminal shows what it said."
-            self._app.notices.show(text, [("Switch", partial(self.switch, session))], tone="danger")
+            self._app.notices.show(
+                text, [("Switch", partial(self.switch, session))], tone="danger", key=session.id
+            )
 
     def _find_obstacles(self) -> None:
         session = self.current

@@ -9,9 +9,10 @@ from basehalf_tk.ui.app import App
 from basehalf_tk.ui.widgets.basics import Offer
 
 ASKING = "offer_skill"
+_WIDTH = 224
 _EXPLANATION = (
     "With the BaseHalf skill, Claude Code and Codex know what you mean by “this”. "
-    "It goes in ~/.claude/skills and ~/.agents/skills, and changes nothing in your folders."
+    "It is installed in ~/.claude/skills and ~/.agents/skills."
 )
 
 
@@ -20,21 +21,29 @@ class SkillOffer(tk.Frame):
 
     def __init__(self, app: App, answers: list[Offer]) -> None:
         theme = app.theme
-        super().__init__(app.root, highlightthickness=theme.px(1), padx=theme.px(16), pady=theme.px(14))
-        ttk.Label(self, text="Let agents see your selection?", style="Strong.TLabel").pack(anchor="w")
-        text = ttk.Label(self, text=_EXPLANATION, style="Muted.TLabel", wraplength=theme.px(300))
-        text.pack(anchor="w", pady=theme.pad(6, 14))
+        super().__init__(app.root, highlightthickness=theme.px(1), padx=theme.px(12), pady=theme.px(12))
+        self.columnconfigure((0, 1), weight=1, uniform="half")
+        for words, style in (
+            ("Let agents see your selection?", "Strong.TLabel"),
+            (_EXPLANATION, "Small.TLabel"),
+        ):
+            label = ttk.Label(self, text=words, style=style, wraplength=theme.px(_WIDTH - 28))
+            label.grid(columnspan=2, sticky="w", pady=(0, theme.px(8)))
         self.buttons: dict[str, ttk.Button] = {}
-        for index, (label, action) in enumerate(answers):
+        for index, (title, action) in enumerate(answers):
             style = ("Accent.TButton", "TButton", "Muted.Flat.TButton")[index]
-            self.buttons[label] = ttk.Button(self, text=label, command=action, style=style, takefocus=False)
-            self.buttons[label].pack(side="left", padx=(0, theme.px(8)))
+            button = self.buttons[title] = ttk.Button(
+                self, text=title, command=action, style=style, takefocus=False
+            )
+            button.grid(row=2 + index // 2, column=index % 2, columnspan=1 + index // 2, sticky="ew")
+            button.grid_configure(padx=theme.px(2), pady=(theme.px(4), 0))
 
         def paint() -> None:
             self.configure(background=theme.colours.surface, highlightbackground=theme.colours.accent)
 
         theme.follow(self, paint)
-        self.place(relx=1, rely=1, x=-theme.px(12), y=-theme.px(44), anchor="se")
+        # Over the Agent Area, clear of its bar, and clear of the zoom buttons when that area is hidden.
+        self.place(relx=1, rely=1, x=-theme.px(10), y=-theme.px(88), width=theme.px(_WIDTH), anchor="se")
 
 
 class SkillSetup:
@@ -67,8 +76,12 @@ class SkillSetup:
         return self._offer is not None
 
     def offer(self) -> None:
-        answers = [("Install", self.install), ("Not Now", self.withdraw), ("Don't Ask Again", self.never_ask)]
-        self._offer = self._offer or SkillOffer(self._app, list(answers))
+        answers: list[Offer] = [
+            ("Install", self.install),
+            ("Not Now", self.withdraw),
+            ("Don't Ask Again", self.never_ask),
+        ]
+        self._offer = self._offer or SkillOffer(self._app, answers)
         self._offer.lift()
 
     def withdraw(self) -> None:
