@@ -94,7 +94,7 @@ class Launcher:
         session = self._read(folder)
         if not session.is_open:
             return ""
-        record, handles, environment = session.record, session.status.handles, self.environment()
+        record, environment = session.record, self.environment()
         self._roster.update(folder, used=time.time())
         folder.ask("seen")
         means, order = self._means(session), self._order(session)
@@ -105,7 +105,7 @@ class Launcher:
             with self._opening:
                 # Another thread may have opened it while this one waited.
                 return "" if self._is_viewed(means, order) else self._view(session, means, preferences)
-        if not raising.raise_window(record.window, record.terminal_pid, handles, environment):
+        if not raising.raise_window(record.window, record.terminal_pid, record.terminal, environment):
             folder.ask("ring")
             return f"This desktop does not let {record.name} be brought forward, so its terminal has rung."
         if not is_focused and any(other.record.tab != record.tab for other in self._group_of(session)):
@@ -189,7 +189,7 @@ class Launcher:
             lambda: self._read(folder).status.handles.get("WINDOWID", ""),
         )
         self._roster.update(folder, window=window, terminal_pid=pid, zoomed=False)
-        raising.raise_window(window, pid, {}, self.environment())
+        raising.raise_window(window, pid, terminal.id, self.environment())
         return ""
 
     def _open_beside(
@@ -257,8 +257,8 @@ class Launcher:
         )
         for other in self._roster.sessions():
             if other.status.handles.get("TMUX") == session.status.handles["TMUX"]:
-                self._roster.update(other.folder, window=window, terminal_pid=pid)
-        raising.raise_window(window, pid, {}, environment)
+                self._roster.update(other.folder, terminal=host.id, window=window, terminal_pid=pid)
+        raising.raise_window(window, pid, host.id, environment)
         return ""
 
     def _means(self, session: Session) -> Terminal | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from basehalf_tk.agents import x11
 from basehalf_tk.agents.environment import find_program, run_briefly
-from basehalf_tk.agents.terminals import SYSTEM, TMUX, Terminal
+from basehalf_tk.agents.terminals import SYSTEM, TMUX, Terminal, known_terminals
 
 # Wayland has no general way. These compositors have their own, and are known by a variable.
 _COMPOSITORS = {
@@ -55,7 +55,7 @@ def new_window(before: list[int], named: str, seconds: float) -> int:
     return own
 
 
-def raise_window(window: int, pid: int, handles: dict[str, str], environment: dict[str, str]) -> bool:
+def raise_window(window: int, pid: int, terminal_id: str, environment: dict[str, str]) -> bool:
     if sys.platform == "win32":
         import ctypes
 
@@ -64,8 +64,8 @@ def raise_window(window: int, pid: int, handles: dict[str, str], environment: di
             user.ShowWindow(handle, restore)
         return bool(user.SetForegroundWindow(handle))
     if SYSTEM == "darwin":
-        bundle = handles.get("__CFBundleIdentifier")
-        return bundle is not None and run_briefly(["/usr/bin/open", "-b", bundle], environment).code == 0
+        bundle = terminal.bundle if (terminal := known_terminals().get(terminal_id)) else ""
+        return bool(bundle) and run_briefly(["/usr/bin/open", "-b", bundle], environment).code == 0
     if x11.activate(window):
         return True
     for variable, (name, *words) in _COMPOSITORS.items():

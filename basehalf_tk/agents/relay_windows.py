@@ -10,11 +10,12 @@ from ctypes import wintypes
 
 from basehalf_tk.agents.relay import Ending, Reporter
 from basehalf_tk.agents.session import Launch
+from basehalf_tk.system import console
 
 assert sys.platform == "win32"
 
 _POLL_SECONDS = 0.2
-_PARENT_PROCESS, _ROOT_OWNER, _SET_QUOTA_AND_TERMINATE = -1, 3, 0x0101
+_ROOT_OWNER, _SET_QUOTA_AND_TERMINATE = 3, 0x0101
 
 _kernel, _user = ctypes.WinDLL("kernel32"), ctypes.WinDLL("user32")
 for _function in (_kernel.CreateJobObjectW, _kernel.OpenProcess, _kernel.GetConsoleWindow, _user.GetAncestor):
@@ -24,9 +25,7 @@ for _function in (_kernel.CreateJobObjectW, _kernel.OpenProcess, _kernel.GetCons
 class ConsoleHost:
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
-        # A windowed build starts with no console. Both calls fail harmlessly if there is one.
-        if not _kernel.AttachConsole(_PARENT_PROCESS):
-            _kernel.AllocConsole()
+        console.show()
         self._keys = open("CONIN$", "r+b", buffering=0)  # noqa: SIM115
         self._display = open("CONOUT$", "r+b", buffering=0)  # noqa: SIM115
         # The console sends these to all its processes. Ignoring them would be inherited; a handler is not.

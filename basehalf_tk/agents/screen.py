@@ -12,7 +12,7 @@ assert sys.platform != "win32"
 
 _HANDLES = (
     *("WINDOWID", "TMUX", "TMUX_PANE", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON"),
-    *("WEZTERM_PANE", "WEZTERM_UNIX_SOCKET", "__CFBundleIdentifier"),
+    *("WEZTERM_PANE", "WEZTERM_UNIX_SOCKET"),
 )
 
 

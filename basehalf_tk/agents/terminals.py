@@ -39,6 +39,8 @@ class Terminal:
     # What it would otherwise interpret in the words of a command.
     escapes: Mapping[str, str] = field(default_factory=dict)
     has_x11: bool = True
+    # How macOS knows it.
+    bundle: str = ""
     program: str = ""
 
 
@@ -190,11 +192,34 @@ TERMINALS = (
         _app("Ghostty", "ghostty"),
         {"window": (("/usr/bin/open", "-na", "Ghostty", "--args", "-e", "{command}"),)},
         "TERM_PROGRAM=ghostty",
+        bundle="com.mitchellh.ghostty",
     ),
-    Terminal("iterm2", "iTerm2", "darwin", _app("iTerm", "iTerm2"), _ITERM, "TERM_PROGRAM=iTerm.app"),
-    Terminal("kitty", "kitty", "linux darwin", ("kitty", *_app("kitty", "kitty")), _KITTY, "KITTY_PID"),
     Terminal(
-        "wezterm", "WezTerm", _EVERYWHERE, ("wezterm", *_app("WezTerm", "wezterm")), _WEZTERM, "WEZTERM_PANE"
+        "iterm2",
+        "iTerm2",
+        "darwin",
+        _app("iTerm", "iTerm2"),
+        _ITERM,
+        "TERM_PROGRAM=iTerm.app",
+        bundle="com.googlecode.iterm2",
+    ),
+    Terminal(
+        "kitty",
+        "kitty",
+        "linux darwin",
+        ("kitty", *_app("kitty", "kitty")),
+        _KITTY,
+        "KITTY_PID",
+        bundle="net.kovidgoyal.kitty",
+    ),
+    Terminal(
+        "wezterm",
+        "WezTerm",
+        _EVERYWHERE,
+        ("wezterm", *_app("WezTerm", "wezterm")),
+        _WEZTERM,
+        "WEZTERM_PANE",
+        bundle="com.github.wez.wezterm",
     ),
     Terminal(
         "alacritty",
@@ -203,6 +228,7 @@ TERMINALS = (
         ("alacritty", *_app("Alacritty", "alacritty")),
         _steps(window="-e {command}"),
         "ALACRITTY_WINDOW_ID",
+        bundle="org.alacritty",
     ),
     Terminal(
         "ptyxis",
@@ -260,6 +286,7 @@ TERMINALS = (
         _app("Terminal", "Terminal"),
         _APPLE_TERMINAL,
         "TERM_PROGRAM=Apple_Terminal",
+        bundle="com.apple.Terminal",
     ),
     Terminal(
         "wt", "Windows Terminal", "win32", ("wt",), _WINDOWS_TERMINAL, "WT_SESSION", escapes={";": "\\;"}

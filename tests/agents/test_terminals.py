@@ -97,5 +97,5 @@ def test_on_wayland_a_terminal_goes_to_xwayland_unless_the_compositor_can_raise_
     assert stays_native("kitty", wayland, xwayland=False)
     assert all(stays_native(*case) for case in (("foot", wayland), ("tmux", wayland), ("kitty", sway)))
     write_program(tmp_path / "swaymsg", '#!/bin/sh\necho "$@" > "$0.log"\n')
-    assert raising.raise_window(0, 42, {}, sway)
+    assert raising.raise_window(0, 42, "kitty", sway)
     assert (tmp_path / "swaymsg.log").read_text() == "[pid=42] focus\n"

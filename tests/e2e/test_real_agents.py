@@ -13,12 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from basehalf_tk.agents import skill_files
+from basehalf_tk.agents import skill_files, x11
 from basehalf_tk.system import yamlio
 from basehalf_tk.system.settings import Settings
 from basehalf_tk.workspace.root import Workspace
 from support import real_agents, scripted_model
-from support.desktop import xdotool
 from support.machine import BASEHALF, wait_until, write_files
 from support.scripted_model import texts
 
@@ -70,14 +69,14 @@ def converse(home, workspace, program, own_sessions, launch, tmp_path):
         variables |= {"PATH": f"{programs}:{os.environ['PATH']}", "TERMINAL": "xterm"}
         server = [sys.executable, scripted_model.__file__, str(log)]
         app = launch("budget.md", program=[*isolated, *server, *program], **variables)
-        app.until_record(path="budget.md")
+        app.until_record(path="budget.md", cursor={"line": 0, "character": 0})
         app.key("ctrl+Home", "Down", "Down", "Home", "shift+End")
         app.until_record(text=SENTENCE)
         # The window has made the skill its own, whichever program installed it.
         app.until(lambda: program[-1] in (home / ".agents/skills/basehalf/scripts/basehalf").read_text())
         app.key("ctrl+Return")
         wait_for(ready)
-        app.until(lambda: xdotool("getactivewindow", "getwindowclassname") == "XTerm")
+        app.until(lambda: x11.active_window() not in (0, int(app.id)))
         app.type("improve this")
         wait_for("improve this")
         # Codex takes an Enter that follows fast typing for part of a paste.
