@@ -6,26 +6,34 @@ import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from basehalf_tk.selection import RECORD
 from basehalf_tk.selection.reaper import Reaper
+from basehalf_tk.system import console
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.settings import Settings
 from basehalf_tk.workspace import windows
 from basehalf_tk.workspace.root import Workspace, find_workspace
+
+if TYPE_CHECKING:
+    from basehalf_tk.ui.window.root import Root
 
 # Whoever has the lock may be a resolver's probe, a window that is closing, or one that is still starting.
 _ANSWER_SECONDS = 6.0
 
 
 def open_window(argument: str | None) -> int:
+    console.keep_children_windowless()
+    # One root for the welcome view and the workspace: macOS sends Quit only to a process's first.
+    root = None
     if argument is None:
-        _require_tk()
-        from basehalf_tk.ui.window.root import Root
+        root = _make_root()
         from basehalf_tk.ui.window.welcome import choose_folder
 
-        chosen = choose_folder(Root(Settings()))
-        return open_window(str(chosen)) if chosen else 0
+        if not (chosen := choose_folder(root)):
+            return 0
+        argument = str(chosen)
     workspace, path = _locate(argument)
     lock = _claim_or_hand_over(workspace, path)
     if lock is None:
@@ -34,11 +42,9 @@ def open_window(argument: str | None) -> int:
         workspace.remove_own(RECORD)
     reaper = Reaper(workspace, lock)
     try:
-        _require_tk()
-        from basehalf_tk.ui.window.root import Root
+        root = root or _make_root()
         from basehalf_tk.ui.window.session import Session
 
-        root = Root(Settings())
         # A folder that cannot be written still opens; the status bar says what that costs.
         with suppress(OSError):
             workspace.prepare()
@@ -84,7 +90,7 @@ def _claim_or_hand_over(workspace: Workspace, path: str) -> int | None:
     return lock
 
 
-def _require_tk() -> None:
+def _make_root() -> "Root":
     try:
         import_module("tkinter")
     except ImportError:
@@ -98,3 +104,6 @@ def _require_tk() -> None:
             "Arch: sudo pacman -S tk",
         )
         raise Refusal("no_tk", f"{sys.executable} has no Tk, which the window needs.", remedy) from None
+    from basehalf_tk.ui.window.root import Root
+
+    return Root(Settings())

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,21 @@ def read_regular(path: Path, limit: int, *, cut: bool = False) -> bytes:
             return file.read(limit) if status.st_size > limit else file.read()
     finally:
         os.close(descriptor)
+
+
+def real_folder(folder: Path | str) -> Path:
+    """The one spelling of a folder's path: links followed, and in the disk's own letter case."""
+    real = os.path.realpath(folder)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            descriptor = os.open(real, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                real = os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+            finally:
+                os.close(descriptor)
+    return Path(real)
 
 
 def write_temporary(target: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> Path:

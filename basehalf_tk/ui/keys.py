@@ -38,6 +38,7 @@ _NAMES = {
     "quotedbl": "2",
     "grave": "`",
 }
+_MAC_KEYS_BY_POSITION = "ASDFHGZXCV BQWERYT123465=97-80]OU[IP LJ'K;\\,/NM."
 _X11_LETTER_ROWS = ((24, "QWERTYUIOP"), (38, "ASDFGHJKL"), (52, "ZXCVBNM"))
 
 
@@ -48,7 +49,9 @@ def held(event: "tk.Event[tk.Misc]", modifier: int) -> bool:
 def chord_of(event: "tk.Event[tk.Misc]") -> str:
     """As in "Ctrl+Alt+Shift+P"."""
     key = _NAMES.get(event.keysym, event.keysym)
-    if key.startswith(("Cyrillic", "Greek", "hebrew", "Arabic", "Thai", "??")) and not IS_MAC:
+    # Another script, or on a Mac the Option key, hides which letter is meant.
+    is_disguised = IS_MAC and held(event, ALT) and held(event, CONTROL)
+    if is_disguised or key.startswith(("Cyrillic", "Greek", "hebrew", "Arabic", "Thai", "??")):
         key = _latin_letter(event.keycode) or key
     # Many layouts need Shift to reach + and 0 at all.
     shifted = held(event, SHIFT) and key not in ("=", "0")
@@ -57,6 +60,9 @@ def chord_of(event: "tk.Event[tk.Misc]") -> str:
 
 
 def _latin_letter(keycode: int) -> str | None:
+    if IS_MAC:
+        position = keycode >> 24 & 0xFF
+        return _MAC_KEYS_BY_POSITION[position : position + 1].strip() or None
     if IS_WINDOWS:
         return chr(keycode) if ord("A") <= keycode <= ord("Z") else None
     return next(

@@ -10,7 +10,7 @@ from basehalf_tk.system.signals import Signal
 from basehalf_tk.ui.detail import DetailView, ViewFactory
 from basehalf_tk.ui.pane import Pane, StripFactory
 from basehalf_tk.ui.tasks import Later
-from basehalf_tk.ui.widgets.basics import Message, rule
+from basehalf_tk.ui.widgets.basics import Message, rule, show_now
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.items import Item, Kind, item_at
 from basehalf_tk.workspace.paths import after_moves, parent_of
@@ -90,6 +90,7 @@ class Panes:
         elif side and pane is self.main and not self.side:
             self.flip(pane)
         if take:
+            show_now(pane)
             pane.view.take_focus()
             pane.view.select()
         if spot:
@@ -108,10 +109,11 @@ class Panes:
         pane, self.main = self.main, None
         self._discard(pane)
         self._arrange()
-        canvas.surface.focus_set()
         canvas.select(selected or [])
         if selected:
             canvas.bring_into_view(selected)
+        show_now(canvas)
+        canvas.surface.focus_set()
 
     def show_card(self, path: str) -> None:
         self.show_folder(parent_of(path), [path] if path else [])

@@ -10,6 +10,7 @@ GAP = 40
 MIN_WIDTH, MIN_HEIGHT = 128, 72
 MAX_SIZE, MAX_COORDINATE = 8_000, 10_000_000
 _SIZES: dict[Kind, tuple[int, int]] = {"folder": (248, 188), "pdf": (300, 400), "book": (300, 400)}
+_COLUMN = 300
 _CELL = 1024
 
 
@@ -103,24 +104,26 @@ def columns_for(count: int) -> int:
 def place_new(items: list[Item], taken: PlaceIndex) -> dict[str, Place]:
     """Rows of cards in the order given, flowing around those already there."""
     existing = bounds(taken.places.values()) or Place(0, 0, 0, 0)
-    width = max(existing.width, columns_for(len(items) + len(taken.places)) * (300 + GAP) - GAP)
+    width = max(existing.width, columns_for(len(items) + len(taken.places)) * (_COLUMN + GAP) - GAP)
     # In a big folder the gaps are not worth the search.
     top = existing.bottom + GAP if len(taken.places) > 500 else existing.y
-    x, y, row_height, was_folder = existing.x, top, 0.0, False
+    x, y, row_height = existing.x, top, 0.0
     placed = {}
     for item in items:
         size = default_size(item.kind)
-        starts_row = was_folder and not item.is_folder
         while True:
-            if starts_row or x + size[0] > existing.x + width:
-                x, y, row_height, starts_row = existing.x, y + row_height + GAP, 0.0, False
+            if x + size[0] > existing.x + width:
+                x, y, row_height = existing.x, y + row_height + GAP, 0.0
             place = Place(x, y, *size, auto=True)
             if y > existing.bottom or not (blockers := list(taken.within(place.grown(GAP / 4)))):
                 break
-            x = max(taken.places[path].right for path in blockers) + GAP
+            columns = math.ceil(
+                (max(taken.places[path].right for path in blockers) + GAP / 4 - x) / (_COLUMN + GAP)
+            )
+            x += max(1, columns) * (_COLUMN + GAP)
             row_height = max(row_height, min(taken.places[path].bottom for path in blockers) - y)
         placed[item.path] = place
-        x, row_height, was_folder = place.right + GAP, max(row_height, place.height), item.is_folder
+        x, row_height = x + _COLUMN + GAP, max(row_height, place.height)
     return placed
 
 

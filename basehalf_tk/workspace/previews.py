@@ -78,6 +78,9 @@ def preview_of(workspace: Workspace, item: Item, secret_patterns: tuple[str, ...
         return Preview(icon=item.kind, caption=f"{label} · {describe_size(size)}")
     if item.kind == "note":
         blocks = markdown_blocks(text)
+        # The card's header already says it.
+        if len(blocks) > 2 and blocks[0].spans == (Span(item.name.rpartition(".")[0], "b"),):
+            del blocks[0]
     elif suffix_of(item.path) in _PROSE_SUFFIXES:
         blocks = [Block("text", (Span(line),)) if line.strip() else Block("gap") for line in text.split("\n")]
     else:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from basehalf_tk.system import locks
 from basehalf_tk.system.errors import Refusal
-from basehalf_tk.system.files import read_regular, write_atomic, write_private
+from basehalf_tk.system.files import read_regular, real_folder, write_atomic, write_private
 from basehalf_tk.system.folders import data_folder, key_for
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.workspace.paths import is_item_path, join, looks_secret, name_of
@@ -28,7 +28,7 @@ class Workspace:
     """The `*_own` methods take a path below `.bh/`, and never follow a link there."""
 
     def __init__(self, root: Path) -> None:
-        self.root = Path(os.path.realpath(root))
+        self.root = real_folder(root)
         self.name = self.root.name or str(self.root)
         # This process rewrote a user's file: its path, and its bytes before and after. From any thread.
         self.rewritten: Signal[[str, bytes, bytes]] = Signal()
@@ -46,7 +46,7 @@ class Workspace:
         """The item path of a file, given as on a command line. A link is an item; it is not followed."""
         absolute = Path(os.path.abspath(file))
         for candidate in (
-            Path(os.path.realpath(absolute.parent), absolute.name),
+            real_folder(absolute.parent) / absolute.name,
             Path(os.path.realpath(absolute)),
         ):
             if candidate == self.root:

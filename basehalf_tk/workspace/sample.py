@@ -21,7 +21,7 @@ upstream:
 ---
 # Three days on the islands
 
-We take the first ferry on Friday, which leaves at a quarter past seven, so that there is still time to
+We take the first ferry on Friday, which leaves at a quarter past seven, so that there is still time to \
 walk out to the lighthouse before the hostel opens its doors in the afternoon.
 
 ## Saturday

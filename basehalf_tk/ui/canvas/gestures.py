@@ -37,12 +37,15 @@ class _CanvasGesture(Gesture):
         self.canvas.scene.expire(places)
         self.canvas.redraw()
 
-    def snap(self, edges: list[float], axis: int, own: set[str]) -> float:
-        """How far to shift so that one of the edges lines up with a card in view, else with the grid."""
+    def snap(self, edges: list[float], axis: int, own: dict[str, Place]) -> float:
+        """How far to shift so that one of the edges lines up with a card in view, else with the grid.
+
+        The cards being dragged count where they were, which keeps a straight drag straight.
+        """
         canvas = self.canvas
         best, line = _SNAP_PIXELS / canvas.viewport.zoom, None
-        for path in canvas.scene.drawn.keys() & canvas.board.places.keys() - own:
-            place = canvas.board.places[path]
+        for path in canvas.scene.drawn.keys() & canvas.board.places.keys():
+            place = own.get(path) or canvas.board.places[path]
             start, length = place[axis], place[axis + 2]
             for target in (start, start + length):
                 for edge in edges:
@@ -94,7 +97,7 @@ class Move(_CanvasGesture):
 
     def move(self, x: float, y: float, event: "tk.Event[tk.Misc]") -> None:
         self.clear()
-        dx, dy, area, own = x - self.start[0], y - self.start[1], self._area, set(self._before)
+        dx, dy, area, own = x - self.start[0], y - self.start[1], self._area, self._before
         under = self.canvas.card_at(x, y, ignoring=own)
         is_folder = under and self.canvas.board.items[under].is_folder
         self._folder = (
@@ -158,7 +161,7 @@ class Resize(_CanvasGesture):
         for axis, side in enumerate(self._sides):
             if side and not keys.held(event, keys.ALT):
                 edge = held[axis] + (held[axis + 2] if side > 0 else 0) + shifts[axis]
-                shifts[axis] += self.snap([edge], axis, set(self._before))
+                shifts[axis] += self.snap([edge], axis, self._before)
         self._now = {path: self._stretched(place, shifts) for path, place in self._before.items()}
         self.show(self._now)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from basehalf_tk.ui.canvas.painter import CONTENT_ZOOM, HEADER
 from basehalf_tk.ui.detail import DetailView, InPlaceFactory
-from basehalf_tk.ui.widgets.basics import Field
+from basehalf_tk.ui.widgets.basics import Field, show_now
 from basehalf_tk.workspace.paths import after_moves
 
 if TYPE_CHECKING:
@@ -133,6 +133,7 @@ class InPlace:
     def _show(self) -> None:
         self.follow_card()
         self._canvas.refresh([self.path or ""])
+        show_now(self._canvas)
 
     def _cancel_name(self) -> None:
         self._commit = lambda _text: None

@@ -13,6 +13,12 @@ from basehalf_tk.ui.theme import Theme, Tone
 Offer = tuple[str, Callable[[], object]]
 
 
+def show_now(widget: tk.Misc) -> None:
+    """Call before giving a new widget the keyboard. Tk hands it over only once the widget is on screen,
+    and what is typed until then would go to the old one."""
+    widget.update_idletasks()
+
+
 def icon_button(
     parent: tk.Misc, theme: Theme, icon: str, tip: str, action: Callable[[], object], text: str = ""
 ) -> ttk.Button:

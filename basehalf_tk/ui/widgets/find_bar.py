@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tkinter import ttk
 
 from basehalf_tk.ui.theme import Theme
-from basehalf_tk.ui.widgets.basics import Field, icon_button
+from basehalf_tk.ui.widgets.basics import Field, icon_button, show_now
 
 
 class FindBar(ttk.Frame):
@@ -41,6 +41,7 @@ class FindBar(ttk.Frame):
             self.field.value.set(query)
         self.field.selection_range(0, "end")
         self.field.icursor("end")
+        show_now(self)
         self.field.focus_set()
 
     def say(self, count: str) -> None:

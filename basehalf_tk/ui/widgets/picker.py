@@ -7,7 +7,7 @@ from tkinter import ttk
 from basehalf_tk.ui.commands import Commands
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.ui.theme import Theme
-from basehalf_tk.ui.widgets.basics import Field, icon_label, rule
+from basehalf_tk.ui.widgets.basics import Field, icon_label, rule, show_now
 from basehalf_tk.ui.widgets.rows import Row, RowList
 
 Source = Callable[[str], Sequence[Row]]
@@ -66,8 +66,9 @@ class Picker(tk.Frame):
         width = min(self._theme.px(640), self.master.winfo_width() - self._theme.px(32))
         self.place(relx=0.5, y=self._theme.px(56), anchor="n", width=width)
         self.lift()
-        self.field.focus_set()
         self._filter.flush()
+        show_now(self)
+        self.field.focus_set()
 
     def refresh(self, *, keep_place: bool = False, footer: str | None = None) -> None:
         if not self.is_open:

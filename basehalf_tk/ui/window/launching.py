@@ -21,4 +21,5 @@ def open_in_new_window(path: Path, *, as_workspace: bool = False) -> None:
         cwd=Path.home(),
         env=environment,
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )

@@ -10,15 +10,22 @@ from basehalf_tk.ui.app import App
 from basehalf_tk.ui.commands import MENUS, Command
 from basehalf_tk.ui.widgets.basics import make_menu
 
+_IS_X11 = not (IS_MAC or IS_WINDOWS)
+_IN_APP_MENU = ("file.quit", "help.about", "settings.open") if IS_MAC else ()
+
 
 def install_menu_bar(app: App) -> None:
     bar = make_menu(app.root, app.theme)
-    if not (IS_MAC or IS_WINDOWS):
+    if _IS_X11:
         bar.configure(relief="flat", borderwidth=app.theme.px(2), activeborderwidth=0)
     for name in MENUS:
-        menu = make_menu(bar, app.theme)
+        # macOS adds its own items to menus of these two names.
+        is_mac_help = IS_MAC and name == "Help"
+        if is_mac_help:
+            bar.add_cascade(label="Window", menu=tk.Menu(bar, name="window"))
+        menu = tk.Menu(bar, name="help") if is_mac_help else make_menu(bar, app.theme)
         menu.configure(postcommand=partial(_fill_from_bar, app, menu, name))
-        bar.add_cascade(label=name, menu=menu, underline=1 if name in ("Format",) else 0)
+        bar.add_cascade(label=name, menu=menu, underline=1 if name == "Format" else 0)
     app.root.configure(menu=bar)
 
 
@@ -38,7 +45,9 @@ def show_context_menu(
 
 
 def _fill_from_bar(app: App, menu: tk.Menu, name: str) -> None:
-    _fill(app, menu, (command for command in app.commands if command.menu.partition("/")[0] == name))
+    _fill(
+        app, menu, (c for c in app.commands if c.menu.partition("/")[0] == name and c.id not in _IN_APP_MENU)
+    )
 
 
 def _fill(app: App, menu: tk.Menu, commands: Iterable[Command]) -> None:
@@ -49,7 +58,7 @@ def _fill(app: App, menu: tk.Menu, commands: Iterable[Command]) -> None:
     group = None
     for command in sorted(commands, key=lambda command: command.group):
         if group not in (None, command.group):
-            menu.add_separator()
+            _add_divider(app, menu)
         group, name = command.group, command.menu.partition("/")[2]
         if name and name not in submenus:
             submenus[name] = make_menu(menu, app.theme)
@@ -57,18 +66,34 @@ def _fill(app: App, menu: tk.Menu, commands: Iterable[Command]) -> None:
         parent = submenus.get(name, menu)
         parent.add_command(
             label=command.title,
-            accelerator=command.shortcut,
+            accelerator=_accelerator(command.shortcut),
             command=partial(app.commands.run, command.id),
             state="normal" if app.commands.action_for(command.id) else "disabled",
             **_padding(app, command),
         )
 
 
+def _accelerator(shortcut: str) -> str:
+    if IS_MAC:
+        # There it becomes a real key equivalent, and a bare letter would be taken from typing.
+        return shortcut.replace("Enter", "Return") if shortcut.startswith("Cmd+") else ""
+    return f"     {shortcut}   " if _IS_X11 else shortcut
+
+
+def _add_divider(app: App, menu: tk.Menu) -> None:
+    if _IS_X11:
+        # Its own separator is a ridge whose colours cannot be set.
+        nothing = app.theme.images.strokes("", 1, app.theme.colours.raised)
+        menu.add_command(image=nothing, state="disabled", background=app.theme.colours.raised)
+    else:
+        menu.add_separator()
+
+
 def _padding(app: App, command: Command | None) -> dict[str, Any]:
     """X11's menus have no padding of their own, so each row gets an image: a tick, or nothing."""
     is_checked = bool(command and command.checked and command.checked())
-    if (IS_MAC or IS_WINDOWS) and not is_checked:
+    if not (_IS_X11 or is_checked):
         return {}
     shapes = "4.5 8.2 7 10.6 11.5 5.4" if is_checked else ""
-    size = app.theme.px(16 if IS_MAC or IS_WINDOWS else 24)
+    size = app.theme.px(24 if _IS_X11 else 16)
     return {"image": app.theme.images.strokes(shapes, size, app.theme.colours.accent), "compound": "left"}

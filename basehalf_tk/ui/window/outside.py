@@ -3,6 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
+from basehalf_tk.system.files import real_folder
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.workspace import requests
@@ -76,7 +77,7 @@ class Outside:
     def _look_at_linked_folder(self) -> None:
         """What lies behind a link is not watched."""
         folder = self._app.workspace.file(self._app.canvas.folder)
-        if folder.resolve() != folder or not folder.exists():
+        if real_folder(folder) != folder or not folder.exists():
             self._app.changes.emit([Change("rescan", self._app.canvas.folder, True)])
 
     def _note_own_moves(self, moves: dict[str, str]) -> None:

@@ -4,9 +4,11 @@ import os
 import re
 import sys
 import tkinter as tk
+from contextlib import suppress
 
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.folders import data_folder
+from basehalf_tk.system.host import IS_FROZEN, IS_MAC
 from basehalf_tk.system.settings import Settings
 from basehalf_tk.system.state import State
 from basehalf_tk.ui import text_keys
@@ -31,16 +33,18 @@ class Root(tk.Tk):
             raise Refusal(
                 "no_display", f"The window cannot be opened: {error}.", "Run it from a desktop session."
             ) from None
-        if self.tk.call("tk", "windowingsystem") == "x11":
-            # Tk's `send` would let any program on the display run code in this one.
-            self.tk.call("rename", "send", "")
+        # These would let any program on the desktop run code in this one.
+        for command in ("send", "::tk::mac::DoScriptText", "::tk::mac::DoScriptFile"):
+            with suppress(tk.TclError):
+                self.tk.call("rename", command, "")
         self.settings = settings
         self.user_state = State(data_folder() / "state.json")
         self.theme = Theme(self, self.user_state, dark=self._wants_dark())
         self._styles = Styles(self, self.theme)
         text_keys.install(self)
         self.title("BaseHalf Tk")
-        self.iconphoto(True, self.theme.images.icon("logo", 64, LIGHT.accent))
+        if not (IS_MAC and IS_FROZEN):  # The bundle has a finer one.
+            self.iconphoto(True, self.theme.images.icon("logo", 64, LIGHT.accent))
         settings.changed.connect(lambda _key: self.theme.set_dark(self._wants_dark()))
 
     def readprofile(self, baseName: str, className: str) -> None:

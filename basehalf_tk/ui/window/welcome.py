@@ -13,6 +13,7 @@ from basehalf_tk.workspace.sample import make_sample
 from basehalf_tk.workspace.windows import recent_roots
 
 SAMPLE_NAME = "BaseHalf Sample"
+_QUIT_KEY, _OPEN_KEY = (f"<{'Command' if IS_MAC else 'Control'}-{key}>" for key in "qo")
 
 
 class Welcome(ttk.Frame):
@@ -52,8 +53,8 @@ class Welcome(ttk.Frame):
             recent.canvas.configure(takefocus=True)
             recent.canvas.focus_set()
         root.protocol("WM_DELETE_WINDOW", root.quit)
-        root.bind(f"<{'Command' if IS_MAC else 'Control'}-q>", lambda _: root.quit())
-        root.bind(f"<{'Command' if IS_MAC else 'Control'}-o>", lambda _: self._browse())
+        root.bind(_QUIT_KEY, lambda _: root.quit())
+        root.bind(_OPEN_KEY, lambda _: self._browse())
         if IS_MAC:
             root.createcommand("::tk::mac::OpenDocument", lambda first, *_: self._choose(Path(first)))
 
@@ -73,9 +74,11 @@ class Welcome(ttk.Frame):
 
 
 def choose_folder(root: Root) -> Path | None:
-    """Shows the welcome view until the user chooses or leaves, and then destroys the root."""
+    """Shows the welcome view until the user chooses or leaves."""
     welcome = Welcome(root)
     root.mainloop()
     root.user_state.save()
-    root.destroy()
+    welcome.destroy()
+    for sequence in (_QUIT_KEY, _OPEN_KEY):
+        root.unbind(sequence)
     return welcome.chosen

@@ -19,7 +19,7 @@ def test_dragged_cards_snap_are_saved_and_can_be_undone(trip, open_window):
     x, y = trip.point_of("a.md")
     trip.drag((x, y), (x + 3, y + 280))
     after = places(trip)
-    assert after["a.md"].x == before["maps"].x
+    assert after["a.md"].x == before["a.md"].x
     assert after["b.md"].y == after["a.md"].y > before["a.md"].bottom
     assert not after["a.md"].auto
     trip.key("Control-z")

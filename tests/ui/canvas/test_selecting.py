@@ -35,10 +35,10 @@ def test_click_shift_click_marquee_and_escape(trip):
 
 
 def test_arrows_enter_escape_and_the_breadcrumb(trip):
-    trip.key("Down", "Down", "Right")
-    assert chosen(trip) == ("card", "b.md")
-    trip.key("Shift-Right")
-    assert chosen(trip) == ("cards", ["b.md", "c.txt"])
+    trip.key("Down", "Down")
+    assert chosen(trip) == ("card", "c.txt")
+    trip.key("Up", "Right", "Shift-Right")
+    assert chosen(trip) == ("cards", ["a.md", "b.md"])
     trip.double_click("maps")
     assert chosen(trip) == ("folder", "maps")
     trip.key("Right", "Return")
