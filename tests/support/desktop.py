@@ -65,7 +65,8 @@ class Running:
         xdotool("key", *keys)
 
     def type(self, text):
-        xdotool("type", "--", text)
+        # xdotool has the Return key as a carriage return.
+        xdotool("type", "--", text.replace("\n", "\r"))
 
     def open(self, path):
         """By name, in Card Detail."""

@@ -57,7 +57,7 @@ def make_menu(parent: tk.Misc, theme: Theme) -> tk.Menu:
         menu.configure(disabledforeground=colours.faint)
 
     if not (IS_MAC or IS_WINDOWS):
-        menu.configure(font=theme.font(), relief="solid", borderwidth=1, activeborderwidth=0)
+        menu.configure(font=theme.font(), relief="groove", borderwidth=2, activeborderwidth=0)
         theme.follow(menu, paint)
     return menu
 

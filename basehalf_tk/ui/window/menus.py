@@ -84,7 +84,9 @@ def _add_divider(app: App, menu: tk.Menu) -> None:
     if _IS_X11:
         # Its own separator is a ridge whose colours cannot be set.
         nothing = app.theme.images.strokes("", 1, app.theme.colours.raised)
-        menu.add_command(image=nothing, state="disabled", background=app.theme.colours.raised)
+        menu.add_command(
+            image=nothing, font=app.theme.fonts.get(1), state="disabled", background=app.theme.colours.raised
+        )
     else:
         menu.add_separator()
 
