@@ -74,7 +74,7 @@ class Status(NamedTuple):
 
 def fingerprint(draft: drafts.Draft) -> str:
     """Tells whether a draft was edited. Mentions do not count, as a rename rewrites them."""
-    essence = [re.sub(r"@\[[^\n]*?\]", "@", draft.prompt), *draft[1:4], yamlio.typed(dict(draft.params))]
+    essence = [re.sub(r"@\[[^\]\n]{0,1024}+\]", "@", draft.prompt), *draft[1:4], yamlio.typed(dict(draft.params))]
     return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()
 
 
@@ -103,7 +103,7 @@ class Jobs:
         copies = [self._read_trusted(self._folder / f"{job.id}.json"), self._noted_at(path) if path else None]
         latest = max((c for c in copies if c and c.id == job.id), key=lambda c: c.updated, default=None)
         if latest is None:
-            return None
+            return Status(job, "running") if is_live else None
         latest.path = path or latest.path
         return Status(latest, "running" if is_live else "paused" if latest.remote_id else "failed")
 

@@ -18,7 +18,7 @@ from basehalf_tk.workspace.root import Workspace, mirror
 Media = Literal["image", "video", "sound"]
 
 DRAFT_FILE, MADE_FILE = "generation.yaml", "made.yaml"
-MAX_BYTES = 1 << 20
+MAX_BYTES, MAX_PROMPT = 1 << 20, 100_000
 MEDIA_BY_SUFFIX: dict[str, Media] = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".webp"), "image"),
     ".mp4": "video",
@@ -70,6 +70,8 @@ def create_draft(workspace: Workspace, path: str, draft: Draft) -> None:
 
 def change_draft(workspace: Workspace, path: str, changes: Mapping[str, Any]) -> None:
     """Sets some keys on top of what the file holds now."""
+    if len(changes.get("prompt", "")) > MAX_PROMPT:
+        raise Refusal("too_long", f"A prompt can have {MAX_PROMPT:,} characters at most.", "Shorten it.")
     with workspace.write_lock():
         values = _read(workspace, path, DRAFT_FILE)
         if values is None or not is_draft(workspace, path):
@@ -128,7 +130,7 @@ def find_mentions(prompt: str, entries: Collection[str]) -> Iterator[Mention]:
     """Each `@[…]`, with `entry` spelt as in `entries` when it is one. An entry may hold brackets itself."""
     known = {unicodedata.normalize("NFC", entry): entry for entry in entries}
     most_brackets = max((entry.count("]") for entry in entries), default=0)
-    pattern = re.compile(rf"@\[(?:[^\]\n]{{0,1024}}\]){{1,{most_brackets + 1}}}")
+    pattern = re.compile(rf"@\[(?:[^\]\n]{{0,1024}}+\]){{1,{most_brackets + 1}}}")
     position = 0
     while hit := pattern.search(prompt, position):
         parts = hit[0][2:-1].split("]")
@@ -196,6 +198,8 @@ def _parse(values: dict[str, Any], path: str, name: str) -> Draft:
     if not isinstance(params, dict):
         raise _unreadable(path, name, "`params` is not a list of `key: value` lines")
     prompt, provider, model, mode = texts
+    if len(prompt) > MAX_PROMPT:
+        raise _unreadable(path, name, f"its prompt has more than {MAX_PROMPT:,} characters")
     given = {str(key): value for key, value in params.items() if not yamlio.is_null(value)}
     return Draft(prompt, provider, model, mode, given)
 

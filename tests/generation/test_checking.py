@@ -53,6 +53,7 @@ def refusal_of(workspace, server, path):
         ("openai", {"prompt": " \n"}, "empty_prompt", "empty"),
         ("openai", {"prompt": ["x"]}, "draft_unreadable", "`prompt` is not text"),
         ("elevenlabs-effect", {"prompt": "x" * 451}, "too_long", "450"),
+        ("openai", {"prompt": "@[" * 50_001}, "draft_unreadable", "100,000"),
         ("openai", {"mode": "frames"}, "bad_mode", "reference"),
         ("openai", {"model": "dall-e-3"}, "unknown_model", "gpt-image-2.6-flare"),
         ("openai", {"provider": "google"}, "unknown_model", "at `google`"),

@@ -7,6 +7,7 @@ import shutil
 import socket
 import ssl
 import subprocess
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from threading import Thread
@@ -20,7 +21,7 @@ from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace import drafts
 from basehalf_tk.workspace.connections.upstream import read_stored
 from basehalf_tk.workspace.items import is_draft
-from support.machine import BASEHALF, commit_all, git, run_cli, run_json, wait_until, write_files
+from support.machine import BASEHALF, ROOT, commit_all, git, run_cli, run_json, wait_until, write_files
 from support.providers import KEYS, MP4, Providers, Reply, picture, write_draft
 
 
@@ -213,6 +214,17 @@ def test_the_command_checks_generates_once_and_makes_new_versions(workspace, ser
     assert [seen.body for seen in server.seen] == [server.seen[0].body] * 2
     assert read_stored(workspace, "art/owl-2.png").texts == ("art/style.md",)
     assert run_json("generate", "none.png", **here)["error"]["code"] == "not_a_draft"
+
+
+def test_the_skills_example_works_as_written(workspace, server):
+    guide = (ROOT / "skill/basehalf/references/generating.md").read_text(encoding="utf-8")
+    example = textwrap.dedent(guide.split("```yaml\n")[1].split("```")[0])
+    files = {"art/coast.png": picture(), "style.md": "Ink", ".bh/mirror/art/dusk.png/generation.yaml": example}
+    write_files(workspace.root, files)
+    for source in ("art/coast.png", "style.md"):
+        assert run_json("connect", source, "art/dusk.png", cwd=workspace.root)["ok"]
+    assert run_json("generate", "art/dusk.png", cwd=workspace.root)["paths"] == ["art/dusk.png"]
+    assert "Image 1" in server.seen[0].body["prompt"]
 
 
 def test_models_lists_what_is_set_up_and_sends_nothing(workspace, server, monkeypatch):

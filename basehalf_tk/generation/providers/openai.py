@@ -46,7 +46,7 @@ def size_for(ratio: str, resolution: str) -> str:
     """About as many pixels as a square of that resolution, in that shape, within what is accepted."""
     if ratio == "auto" and resolution == "1k":
         return "auto"
-    sides = re.fullmatch(r"([1-9][0-9.]*):([1-9][0-9.]*)", ratio)
+    sides = re.fullmatch(r"([1-9]\d*\.?\d*):([1-9]\d*\.?\d*)", ratio)
     shape = float(sides[1]) / float(sides[2]) if sides else 1
     pixels = {"1k": 1024**2, "2k": 2048**2}.get(resolution, MAX_PIXELS)
     height = min(math.sqrt(pixels / shape), MAX_EDGE, MAX_EDGE / shape)

@@ -40,7 +40,7 @@ class InputList(ttk.Frame):
         self.buttons["add"].configure(takefocus="")
         for button in self.buttons.values():
             button.pack(side="right")
-        self._empty = ttk.Label(self, style="Muted.TLabel", text="None. Add a note or a picture to build on.")
+        self._empty = ttk.Label(self, style="Muted.TLabel", text="No notes or pictures yet.")
         self.list = RowList(self, theme, lambda _: self.list.focus_set(), 28)
         self.list.configure(takefocus=True)
         self.list.steer_from(self.list)
