@@ -74,7 +74,11 @@ class Status(NamedTuple):
 
 def fingerprint(draft: drafts.Draft) -> str:
     """Tells whether a draft was edited. Mentions do not count, as a rename rewrites them."""
-    essence = [re.sub(r"@\[[^\]\n]{0,1024}+\]", "@", draft.prompt), *draft[1:4], yamlio.typed(dict(draft.params))]
+    essence = [
+        re.sub(r"@\[[^\]\n]{0,1024}+\]", "@", draft.prompt),
+        *draft[1:4],
+        yamlio.typed(dict(draft.params)),
+    ]
     return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()
 
 

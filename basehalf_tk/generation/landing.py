@@ -47,7 +47,12 @@ def new_version(workspace: Workspace, path: str) -> str:
     if made is None:
         raise Refusal("not_a_result", f"{path} was not generated from a draft.", "Name a generated file.")
     with workspace.write_lock():
-        return _draft_beside(workspace, path, made.draft)
+        # The list has followed renames since, each entry in its place. The record has not.
+        entries = read_stored(workspace, path).texts
+        pairs = zip(made.inputs, entries, strict=False)
+        renamed = {old: f"@[{new}]" for old, new in pairs if old not in entries and new not in made.inputs}
+        prompt = drafts.replace_mentions(made.draft.prompt, renamed)
+        return _draft_beside(workspace, path, made.draft._replace(prompt=prompt))
 
 
 def land(workspace: Workspace, jobs: Jobs, job: Job, outcome: Outcome) -> Result:

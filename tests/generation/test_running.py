@@ -16,6 +16,7 @@ import pytest
 
 from basehalf_tk.generation import transport
 from basehalf_tk.generation.jobs import NOTE, Jobs
+from basehalf_tk.generation.landing import new_version
 from basehalf_tk.generation.runner import Runner
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace import drafts
@@ -216,10 +217,24 @@ def test_the_command_checks_generates_once_and_makes_new_versions(workspace, ser
     assert run_json("generate", "none.png", **here)["error"]["code"] == "not_a_draft"
 
 
+def test_a_new_version_mentions_an_input_by_the_name_it_has_now(workspace, server):
+    write_files(workspace.root, {"a.md": "A", "b.md": "B"})
+    Runner(workspace).generate(
+        write_draft(workspace, "openai", inputs=["a.md", "b.md"], prompt="@[a.md] @[b.md]")
+    )
+    workspace.file("b.md").rename(workspace.file("c.md"))
+    assert run_json("relink", "b.md", "c.md", cwd=workspace.root)["ok"]
+    assert drafts.read_draft(workspace, new_version(workspace, "owl.png")).prompt == "@[a.md] @[c.md]"
+
+
 def test_the_skills_example_works_as_written(workspace, server):
     guide = (ROOT / "skill/basehalf/references/generating.md").read_text(encoding="utf-8")
     example = textwrap.dedent(guide.split("```yaml\n")[1].split("```")[0])
-    files = {"art/coast.png": picture(), "style.md": "Ink", ".bh/mirror/art/dusk.png/generation.yaml": example}
+    files = {
+        "art/coast.png": picture(),
+        "style.md": "Ink",
+        ".bh/mirror/art/dusk.png/generation.yaml": example,
+    }
     write_files(workspace.root, files)
     for source in ("art/coast.png", "style.md"):
         assert run_json("connect", source, "art/dusk.png", cwd=workspace.root)["ok"]

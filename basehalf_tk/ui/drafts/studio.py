@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 from tkinter import ttk
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -115,10 +116,9 @@ class Studio:
             for job in jobs:
                 path = self._jobs.locate(job) or job.path
                 if path not in self._runs.values():
-                    self._start(path, partial(type(runner).pick_up, job=job))
+                    self._start(path, methodcaller("pick_up", job))
 
-        runner = self._runner()
-        self._app.tasks.run(runner.left_over, pick_up)
+        self._app.tasks.run(self._runner().left_over, pick_up)
 
     def show_providers(self) -> None:
         from basehalf_tk.ui.drafts.keys_dialog import KeysDialog
@@ -209,7 +209,7 @@ class Studio:
 
     def _on_changes(self, changes: list[Change]) -> None:
         for path in list(self._states):
-            if touches_mirror(changes, path):
+            if _touches(changes, path):
                 self._refresh(path)
 
     def _on_moved(self, moves: dict[str, str]) -> None:
@@ -240,7 +240,7 @@ class Studio:
             runner.leave.set()
 
 
-def touches_mirror(changes: list[Change], path: str) -> bool:
+def _touches(changes: list[Change], path: str) -> bool:
     folder = f".bh/mirror/{path}"
     return any(
         parent_of(change.path) == folder or is_within(folder, change.path) or change.path == path
