@@ -7,9 +7,10 @@ from functools import partial
 from tkinter import ttk
 
 from basehalf_tk.ui.editor.comparing import Comparison
+from basehalf_tk.ui.editor.page import Page
 from basehalf_tk.ui.tasks import Later, while_alive
 from basehalf_tk.ui.text_index import displayable
-from basehalf_tk.ui.theme import Theme, Tone
+from basehalf_tk.ui.theme import Tone
 from basehalf_tk.ui.widgets.basics import Offer as Button
 from basehalf_tk.ui.widgets.basics import rule
 from basehalf_tk.workspace.text.document import Document
@@ -27,19 +28,19 @@ class Banner(ttk.Frame):
     def __init__(
         self,
         parent: tk.Misc,
-        theme: Theme,
         document: Document,
-        above: tk.Widget,
+        page: Page,
         expand: Callable[[], object] | None,
     ) -> None:
         """On a card there is no room to choose, so `expand` opens the note in Card Detail."""
         super().__init__(parent)
+        theme = page.look.theme
         self.message = ""
         self.buttons: dict[str, ttk.Button] = {}
         self.comparison: Comparison | None = None
         self._theme = theme
         self._document = document
-        self._above = above
+        self._page = page
         self._expand = expand
         self._compared: Offer | None = None
         self._look: tuple[str, Tone] = ("info", "muted")
@@ -105,6 +106,10 @@ class Banner(ttk.Frame):
             self.comparison.destroy()
             self.comparison = None
 
+    def take_focus(self) -> None:
+        if self.buttons:
+            next(iter(self.buttons.values())).focus_set()
+
     def _on_changed(self, _outside: bool) -> None:
         if self.comparison:
             self._refresh_soon.restart()
@@ -121,7 +126,7 @@ class Banner(ttk.Frame):
             buttons = [("Open", self._expand)]
         if [label for label, _ in buttons] != list(self.buttons):
             if str(self.tk.call("focus")).startswith(str(self)):
-                self._above.focus_set()
+                self._page.area.focus_set()
             for button in self.buttons.values():
                 button.destroy()
             self.buttons = {label: ttk.Button(self._row, text=label) for label, _ in buttons}
@@ -132,7 +137,7 @@ class Banner(ttk.Frame):
         self._paint()
         self._fit()
         if message:
-            self.pack(fill="x", before=self._above)
+            self.pack(fill="x", before=self._page)
         else:
             self.pack_forget()
 

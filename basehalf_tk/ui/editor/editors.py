@@ -34,7 +34,6 @@ class Editors:
         self.resized: Signal[[]] = Signal()
         # The caret and the top line that each file was left at.
         self.places: dict[str, tuple[Point, int]] = {}
-        self._may_lose_typing = False
         self.library.offered.connect(self._announce)
         app.changes.connect(self.library.take_changes)
         app.moved.connect(self.library.take_moves)
@@ -42,6 +41,7 @@ class Editors:
         app.watching.connect(self.library.check_all)
         app.activated.connect(self.library.check_all)
         app.closing.connect(self.library.close)
+        app.quit_guards.append(self._guard_quit)
         app.settings.changed.connect(lambda key: self.resized.emit() if key == "text_size" else None)
 
     @property
@@ -94,15 +94,10 @@ class Editors:
     def _restore(self, offer: Offer) -> None:
         self.app.panes.open(self.app.operations.adopt(self.library.restore_file(offer), "Restore"))
 
-    def _may_quit(self) -> bool:
+    def _guard_quit(self, quit_anyway: Callable[[], object]) -> bool:
         at_risk = self.library.save_all()
-        if not at_risk or self._may_lose_typing:
-            return True
-
-        def quit_anyway() -> None:
-            self._may_lose_typing = True
-            self.app.commands.run("file.quit")
-
+        if not at_risk:
+            return False
         document = at_risk[0]
         text = f"Your typing in {displayable(document.path)} cannot be saved anywhere. {document.problem}"
         offers: list[Button] = [
@@ -113,7 +108,7 @@ class Editors:
             ("Quit and Lose It", quit_anyway),
         ]
         self.app.notices.show(text, offers, tone="danger", key="quit", sticky=True)
-        return False
+        return True
 
     def _schedule(self, seconds: float, action: Callable[[], object]) -> Callable[[], object]:
         return partial(self.app.root.after_cancel, self.app.root.after(round(seconds * 1000), action))

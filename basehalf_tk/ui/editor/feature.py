@@ -37,6 +37,7 @@ def install(app: "App") -> None:
         Command("edit.replace", "Replace", keys=("Ctrl+H",), mac_keys=("Ctrl+Alt+F",), menu="Edit", group=30),
         link("edit.open_link", "Open Link", keys=("Alt+Enter",)),
         link("edit.open_link_aside", "Open Link on the Other Side", keys=("Alt+Shift+Enter",)),
+        Command("edit.answer", "Answer the Editor’s Question", keys=("Shift+F8",), menu="Go", group=30),
         marks("format.bold", "Bold", keys=("Ctrl+B",)),
         marks("format.italic", "Italic", keys=("Ctrl+I",)),
         marks("format.code", "Code", keys=("Ctrl+E",)),

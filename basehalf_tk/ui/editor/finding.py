@@ -11,7 +11,7 @@ from basehalf_tk.ui.editor.page import Page
 from basehalf_tk.ui.tasks import Later, while_alive
 from basehalf_tk.ui.widgets.basics import Field, rule
 from basehalf_tk.ui.widgets.find_bar import FindBar
-from basehalf_tk.workspace.text.content import Point
+from basehalf_tk.workspace.text.content import Content, Point
 
 _MOST = 50_000
 
@@ -55,6 +55,8 @@ class Finder(ttk.Frame):
         else:
             self.replacement.grid_remove()
             self._buttons.grid_remove()
+        # Until the bar is laid out, what is typed for it would go into the text.
+        self.update_idletasks()
         self.bar.begin(self._area.buffer.content.text_between(start, end) if start[0] == end[0] else None)
         self._search()
 
@@ -83,16 +85,13 @@ class Finder(ttk.Frame):
             self._search(reveal=True)
 
     def replace_all(self) -> None:
-        self._again.flush()
-        if len(self._matches) > _MOST:
-            self.bar.say(f"Over {_MOST:,} matches are too many to replace at once")
-        elif self._matches and self._area.may_edit((0, 0), (0, 0)):
-            matches, text = self._matches, self.replacement.value.get()
-            with self._area.buffer.one_step():
-                for match in reversed(matches):
-                    self._area.buffer.replace(*match, text)
+        buffer, query, text = self._area.buffer, self.bar.field.value.get(), self.replacement.value.get()
+        if query and self._area.may_edit((0, 0), (0, 0)):
+            pattern, template = _pattern(query), " ".join(text.replace("\\", "\\\\").splitlines())
+            replaced = [pattern.subn(template, line) for line in buffer.lines]
+            buffer.become(Content([line for line, _ in replaced], buffer.content.ends.copy()), outside=False)
             self._search()
-            self.bar.say(f"Replaced {len(matches):,}")
+            self.bar.say(f"Replaced {sum(count for _, count in replaced):,}")
 
     def _on_escape(self, event: "tk.Event[tk.Misc]") -> str | None:
         if not self.is_open:
@@ -138,9 +137,13 @@ class Finder(ttk.Frame):
                 area.tag_add(tag, *ends)
 
 
-def find_all(lines: list[str], query: str, first_line: int = 0) -> Iterator[tuple[Point, Point]]:
+def _pattern(query: str) -> re.Pattern[str]:
     """Letter case counts only if the query has a capital."""
-    pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
+    return re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
+
+
+def find_all(lines: list[str], query: str, first_line: int = 0) -> Iterator[tuple[Point, Point]]:
+    pattern = _pattern(query)
     for number, line in enumerate(lines if query else (), first_line):
         for hit in pattern.finditer(line):
             yield (number, hit.start()), (number, hit.end())

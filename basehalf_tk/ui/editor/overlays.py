@@ -1,4 +1,4 @@
-"""Task boxes, quote bars, rules and pictures, laid over the text.
+"""Bullets, task boxes, quote bars, rules and pictures, laid over the text.
 
 Embedded in it they would count as characters, and the widget's positions would no longer be the file's.
 """
@@ -63,10 +63,15 @@ class Overlays:
                     to_line_end,
                 )
             for start, stop, style in line.spans:
-                if style == "task" and (box := self._task_box(number, start, stop)):
-                    is_done, size = text[start + 1] != " ", self._look.size * 1.15
-                    icon = theme.icon(*(("box-checked", "accent") if is_done else ("box", "faint")), size)
-                    show(box, theme.colours.surface, icon, partial(self._toggle, number))
+                if style == "task" and (box := self._box_over(number, start, stop)):
+                    is_done = text[stop - 2] != " "
+                    icon = ("box-checked", theme.colours.accent) if is_done else ("box", theme.colours.faint)
+                    image = theme.images.icon(icon[0], self._look.em(1.15), icon[1])
+                    show(box, self._colour_behind(number), image, partial(self._toggle, number))
+                elif style == "bullet" and (box := self._box_over(number, start, start + 1)):
+                    size, colour = self._look.em(0.34), theme.colours.faint
+                    dot = theme.images.box(size, size, size // 2, colour, colour, 1)
+                    show(box, self._colour_behind(number), dot, to_line_end)
             pictures = self._pictures.of(text) if line.block not in ("code", "header") else []
             if pictures and (last := area.dlineinfo(f"{number + 1}.end")):
                 top = last[1] + last[3] - room_for(self._look, self._pictures, text)
@@ -78,24 +83,30 @@ class Overlays:
                     top += picture.size[1]
         self._draw(wanted)
 
+    def _colour_behind(self, number: int) -> str:
+        tints = [tag for tag in self._area.tag_names(f"{number + 1}.0") if tag.startswith("lines:")]
+        return str(self._area.tag_cget(tints[-1], "background") if tints else self._area["background"])
+
     def _extent(self, number: int) -> tuple[int, int]:
         """The top and bottom of the part of a line that is in view."""
         area = self._area
         first, last = area.dlineinfo(f"{number + 1}.0"), area.dlineinfo(f"{number + 1}.end")
         return first[1] if first else 0, last[1] + last[3] if last else area.winfo_height()
 
-    def _task_box(self, number: int, start: int, stop: int) -> Box | None:
+    def _box_over(self, number: int, start: int, stop: int) -> Box | None:
         """None while the caret or the selection is in it, so that its text can be seen and edited."""
         area = self._area
         first, last = f"{number + 1}.{start}", f"{number + 1}.{stop - 1}"
-        if {"sel", "earlier"} & {*area.tag_names(first), *area.tag_names(last)}:
+        if {"sel", "earlier", "match"} & {*area.tag_names(first), *area.tag_names(last)}:
             return None
         if area.compare(first, "<=", "insert") and area.compare("insert", "<=", last):
             return None
         opening, closing, row = area.bbox(first), area.bbox(last), area.dlineinfo(first)
         if not (opening and closing and row):
             return None
-        font = self._look.font()
+        font, edge = self._look.font(), int(area["pady"])
+        if not edge <= row[1] + row[4] - font.ascent // 2 <= area.winfo_height() - edge:
+            return None
         return (
             opening[0],
             row[1] + row[4] - font.ascent,

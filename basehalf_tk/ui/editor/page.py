@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from basehalf_tk.ui.app import App
 
 LineStyle = Literal["added", "changed", "removed", "flash"]
-_STYLED_AT_FIRST = 400
+_STYLED_AT_FIRST = 200
 
 
 class Page(ttk.Frame):
@@ -48,6 +48,8 @@ class Page(ttk.Frame):
         self._scrollbar.pack(side="right", fill="y")
         # Where to scroll once there is a size to scroll in.
         self._wanted_line: tuple[int, float] | None = None
+        self._in_view = range(0)
+        self._height = 0
         self._gutter: Gutter | None = None
         self._styler: Styler | None = None
         self.pictures = Pictures(app, lambda: document.path, self._on_pictures)
@@ -108,6 +110,7 @@ class Page(ttk.Frame):
         self.area.tag_remove(f"lines:{style}", "1.0", "end")
         for run in lines:
             self.area.tag_add(f"lines:{style}", f"{run.start + 1}.0", f"{run.stop + 1}.0")
+        self._settle.ensure()
 
     def scroll_to(self, line: int, share: float = 0.3) -> None:
         """Puts a line that far down the view."""
@@ -115,7 +118,8 @@ class Page(ttk.Frame):
         area, index = self.area, f"{line + 1}.0"
         self._wanted_line = (line, share) if area.winfo_height() <= 1 else None
         area.yview(index)
-        self._restyle()
+        if self._styler:
+            self._styler.refresh()
         area.yview(index)
         if share and (row := area.dlineinfo(index)):
             area.yview_scroll(min(0, row[1] - round(area.winfo_height() * share)), "pixels")
@@ -127,8 +131,12 @@ class Page(ttk.Frame):
         margin = self.look.margin(self.area.winfo_width())
         if margin != int(self.area["padx"]):
             self.area.configure(padx=margin)
+        height, self._height = self._height, self.area.winfo_height()
         if self._wanted_line:
             self.scroll_to(*self._wanted_line)
+        elif self._height < height and self.area.caret[0] in self._in_view:
+            # A bar has appeared above the text, and must not push the caret out of sight.
+            self.area.see("insert")
         self._fit_pictures.restart()
         if not self.pictures.width and self.area.winfo_width() > 1:
             self._fit_pictures.flush()
@@ -150,7 +158,7 @@ class Page(ttk.Frame):
 
     def _restyle(self) -> None:
         if self._styler:
-            self._styler.refresh()
+            self._styler.refresh(0)
         self._settle.ensure()
 
     def _on_scroll(self, first: float, last: float) -> None:
@@ -158,7 +166,8 @@ class Page(ttk.Frame):
         self._settle.ensure()
 
     def _on_settle(self) -> None:
-        if self._styler:
+        before, self._in_view = self._in_view, self.area.visible_lines()
+        if self._styler and self._in_view != before:
             self._styler.refresh()
         self.settled.emit()
 

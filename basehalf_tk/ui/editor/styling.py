@@ -14,7 +14,7 @@ from basehalf_tk.workspace.text.markdown import Blocks, Line, read_line
 
 # Lines styled beyond those in view, so that scrolling does not show them bare.
 _AHEAD = 50
-_FONT_STYLES = ("bold", "italic", "code", "task")
+_FONT_STYLES = ("bold", "italic", "code", "bullet")
 _UNTAG = "{area tags first last} {foreach tag $tags {$area tag remove $tag $first $last}}"
 
 
@@ -46,7 +46,7 @@ class Styler:
 
     def refresh(self, ahead: int = _AHEAD) -> None:
         visible = self._area.visible_lines()
-        for number in range(max(0, visible.start - _AHEAD), min(len(self._styled), visible.stop + ahead)):
+        for number in range(max(0, visible.start - ahead), min(len(self._styled), visible.stop + ahead)):
             self.line(number)
 
     def forget(self, part: str = "") -> None:
@@ -82,6 +82,7 @@ class Styler:
             "span:tag": {"foreground": colours.accent},
             "span:done": {"overstrike": True, "foreground": colours.faint},
             "span:bullet": {"foreground": colours.muted},
+            "span:number": {"foreground": colours.muted},
             "span:task": {"foreground": colours.muted},
             "span:mark": {"foreground": blend(colours.surface, colours.faint, 0.85)},
         }
@@ -108,6 +109,8 @@ class Styler:
             tags.append(self._indent_tag(text[: line.hang], line.block))
         if line.block not in ("code", "header") and (room := self._room_below(text)):
             tags.append(self._define(f"room:{room}", spacing3=room))
+        elif line.block == "header-fence" and number:
+            tags.append(self._define("after-header", spacing3=look.em(0.6)))
         for tag in tags:
             area.raw("tag", "add", tag, *whole)
         ranges: dict[str, list[str]] = {}
@@ -118,13 +121,16 @@ class Styler:
             )
 
         for start, end, style in line.spans:
+            if style == "task":  # So that ticking it moves nothing.
+                font = look.font(mono=True)
+                add(self._define(f"font:{font}", font=font), end - 2, end - 1)
             if f"span:{style}" in self._tags:
                 add(f"span:{style}", start, end)
         # Tk's fonts do not combine, so each run gets the one font that all its styles make.
         fonts = [span for span in line.spans if span.style in _FONT_STYLES]
         for start, end in pairwise(sorted({edge for span in fonts for edge in span[:2]})):
             if styles := {span.style for span in fonts if span.start <= start < span.end}:
-                is_mono = "code" in styles or "task" in styles
+                is_mono = "code" in styles or "bullet" in styles
                 font = look.font(line.block, bold="bold" in styles, italic="italic" in styles, mono=is_mono)
                 add(self._define(f"font:{font}", font=font), start, end)
         if line.block in HEADINGS and line.spans and text.lstrip().startswith("#"):
@@ -140,10 +146,10 @@ class Styler:
         if block == "item":
             first = look.em(0.4) + look.em(0.35) * (len(prefix) - len(prefix.lstrip(" ")))
         tab, hang = look.em(1.6), first
-        for part in re.split(r"(\t|\[.\])", prefix):
+        for number, part in enumerate(re.split(r"(\t|[-*+] (?!\[)|(?<=\[).)", prefix)):
             if part == "\t":
                 hang += tab - hang % tab
             else:
-                hang += (look.font(mono=True) if part.startswith("[") else font).measure(part)
+                hang += (look.font(mono=True) if number % 2 else font).measure(part)
         hang = min(hang, look.em(14))
         return self._define(f"indent:{first}:{hang}", lmargin1=first, lmargin2=hang)

@@ -26,7 +26,6 @@ from basehalf_tk.ui.editor.typist import Typist
 from basehalf_tk.ui.tasks import Later, while_alive
 from basehalf_tk.ui.widgets.basics import icon_button
 from basehalf_tk.ui.window.menus import show_context_menu
-from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.items import Item
 from basehalf_tk.workspace.spot import Spot
 from basehalf_tk.workspace.text.content import Point
@@ -59,7 +58,7 @@ class EditorView(DetailView):
         self.page = Page(self, app, document, look, None if is_compact else editors.change_text_size)
         self.page.pack(side="bottom", fill="both", expand=True)
         self.area = area = self.page.area
-        self.banner = Banner(self, app.theme, document, self.page, self._expand if is_compact else None)
+        self.banner = Banner(self, document, self.page, self._expand if is_compact else None)
         self.linker = Linker(app, document, self.page) if look.is_note else None
         self.outline = Outline(self.page) if look.is_note and not is_compact else None
         self._unflash = Later(self, _FLASH_MS, self._end_flash)
@@ -71,7 +70,7 @@ class EditorView(DetailView):
         area.refused.connect(partial(app.notices.show, tone="warning", key="editor"))
         area.bind("<FocusOut>", lambda _: self.flush())
         area.bind("<FocusIn>", lambda _: document.check())
-        self.bind("<FocusIn>", self._pass_focus_on)
+        self.configure(takefocus=False)
         keys.bind_context_menu(area, self._show_menu)
         while_alive(self, document.state_changed.connect(self._on_state))
         while_alive(self, document.buffer.changed.connect(self._on_changed))
@@ -124,6 +123,8 @@ class EditorView(DetailView):
         return allowed
 
     def take_focus(self) -> None:
+        # Tk gives the keyboard only to a widget that is laid out; until then keys would go to the last one.
+        self.update_idletasks()
         self.area.focus_set()
 
     def select(self) -> None:
@@ -169,6 +170,7 @@ class EditorView(DetailView):
         actions: dict[str, Action] = {
             "edit.find": lambda: self.finder.open(replacing=False),
             "edit.replace": lambda: self.finder.open(replacing=True),
+            "edit.answer": self.banner.take_focus,
             "edit.find_next": lambda: self.finder.step(1),
             "edit.find_previous": lambda: self.finder.step(-1),
         }
@@ -215,10 +217,7 @@ class EditorView(DetailView):
     def _on_state(self) -> None:
         self.area.read_only = self.document.read_only
         self._editors.status.show(self.document, self.page, take=False)
-        if self.document.trouble == "missing" and not self.document.is_dirty:
-            # The watcher says nothing of a file that was made and deleted again within a moment.
-            self.app.root.after_idle(self.app.changes.emit, [Change("deleted", self.document.path)])
-        elif self.document.is_dirty and not self.document.trouble:
+        if self.document.is_dirty and not self.document.trouble:
             # An edit is under way, and the selection has not settled.
             self._revise_soon.ensure()
         elif self.app.selection.source is self:
@@ -279,10 +278,6 @@ class EditorView(DetailView):
 
     def _expand(self) -> None:
         self.after_idle(self.app.panes.open, self.document.path)
-
-    def _pass_focus_on(self, _event: object) -> None:
-        if str(self.tk.call("focus")) == str(self):
-            self.take_focus()
 
     def _show_menu(self, event: "tk.Event[tk.Misc]") -> None:
         self.take_focus()

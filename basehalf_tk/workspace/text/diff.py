@@ -12,6 +12,7 @@ from basehalf_tk.workspace.text.content import Edit, point_after
 # difflib is quadratic, so it only gets the small gaps between items that are unique on both sides.
 _MAX_PAIRS = 40_000
 _MAX_EFFORT = 2_000_000
+_MAX_EDITS = 1000
 _MAX_REFINED_HUNKS = 300
 _MAX_REFINED_CHARACTERS = 50_000
 _TOKEN = re.compile(r"\w+|\W")
@@ -89,6 +90,10 @@ def _without_anchors(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
 def edits_between(old: list[str], new: list[str]) -> list[Edit]:
     """Small edits that turn one list of lines into the other. The last comes first, so none moves another."""
     hunks = differences(old, new)
+    # Each edit costs a view several calls to Tk, so in a vast rewrite neighbouring hunks go together.
+    size = len(hunks) // _MAX_EDITS + 1
+    groups = [(hunks[at], hunks[at : at + size][-1]) for at in range(0, len(hunks), size)]
+    hunks = [first._replace(stop=last.stop, new_stop=last.new_stop) for first, last in groups]
     edits: list[Edit] = []
     for start, stop, new_start, new_stop in hunks:
         came = new[new_start:new_stop]

@@ -353,6 +353,7 @@ class Document:
         if left is None:
             return
         self._recent = left.recent
+        self._recent.forget_old(time.time())
         if left.typed.lines != self._base.lines:
             self._offer_if_undone(left.saved, self._base)
             is_missing = merge(left.saved, left.typed, self._base).content.lines != self._base.lines

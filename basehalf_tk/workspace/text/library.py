@@ -20,8 +20,6 @@ from basehalf_tk.workspace.text.timers import Schedule
 class Library:
     def __init__(self, workspace: Workspace, schedule: Schedule) -> None:
         self.workspace = workspace
-        # The editor saved: the path, and the file's bytes before and after.
-        self.saved: Signal[[str, bytes, bytes]] = Signal()
         # A version of a file that is not open was kept for the user.
         self.offered: Signal[[Offer]] = Signal()
         self._schedule = schedule
@@ -123,7 +121,7 @@ class Library:
 
     def _note_save(self, path: str, before: bytes, after: bytes) -> None:
         self._written.add(path)
-        self.saved.emit(path, before, after)
+        self.workspace.rewritten.emit(path, before, after)
 
     def _look_into(self, path: str) -> None:
         if self._recovery.journal(path).file.exists():

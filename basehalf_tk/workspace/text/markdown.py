@@ -178,10 +178,12 @@ def read_line(text: str, role: str) -> Line:
 def _prefix_spans(prefix: re.Match[str], length: int) -> Iterator[Span]:
     if prefix["quote"]:
         yield Span(*prefix.span("quote"), "mark")
-    if prefix["bullet"]:
-        yield Span(*prefix.span("bullet"), "mark" if prefix["task"] else "bullet")
+    if prefix["number"]:
+        yield Span(*prefix.span("bullet"), "number")
+    elif prefix["bullet"] and not prefix["task"]:
+        yield Span(prefix.start("bullet"), prefix.start("gap") + 1, "bullet")
     if prefix["task"]:
-        yield Span(prefix.start("task"), prefix.start("task") + 3, "task")
+        yield Span(prefix.start("task" if prefix["number"] else "bullet"), prefix.start("task") + 3, "task")
         if prefix["task"][1] != " ":
             yield Span(prefix.end(), length, "done")
 

@@ -31,7 +31,7 @@ class RecentTyping:
             for line in filter(str.strip, came):
                 self.removed.pop(line, None)
                 self.written[line] = now, sorted(_words([line]) - others)
-        self._forget_old(now)
+        self.forget_old(now)
 
     def put_back(
         self, saved: Content, theirs: Content, now: float, spared: Container[int] = ()
@@ -40,7 +40,7 @@ class RecentTyping:
 
         A rewrite of a `spared` line is what the user asked for, unless it only brings an older line back.
         """
-        self._forget_old(now)
+        self.forget_old(now)
         if not self:
             return None
         restored, present = theirs.copy(), set(theirs.lines)
@@ -69,7 +69,7 @@ class RecentTyping:
         present = set(lines) if self else set()
         self.removed = {line: at for line, at in self.removed.items() if line not in present}
 
-    def _forget_old(self, now: float) -> None:
+    def forget_old(self, now: float) -> None:
         oldest = now - KEPT_SECONDS
         self.written = dict([item for item in self.written.items() if item[1][0] > oldest][-_MAX_LINES:])
         self.removed = dict([item for item in self.removed.items() if item[1] > oldest][-_MAX_LINES:])

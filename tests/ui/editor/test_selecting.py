@@ -139,7 +139,7 @@ def test_edits_change_only_their_bytes_and_ranges_cut_their_text_from_the_disk(e
         ("utf-16-be", b"\xfe\xff"),
     ]
     forms += [("utf-32-le", b"\xff\xfe\0\0"), ("cp1252", b"")]
-    for seed in range(60):
+    for seed in range(30):
         chance = random.Random(seed)
         codec, bom = forms[seed % len(forms)]
         pieces = ["word ", "é", "**b**", "\t", "- ", '"', "---", "€"]

@@ -88,7 +88,7 @@ def test_links_open_complete_and_create(edit, workspace):
     assert 300 in note.area.visible_lines()
     note.app.panes.open("note.md")
     note.put_caret_after("[[New")
-    note.window.key("Alt-Return")
+    note.window.run("edit.open_link")
     note.window.answer("Create Note")
     assert workspace.file("New one.md").exists()
 

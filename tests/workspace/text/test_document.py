@@ -355,7 +355,7 @@ def library(workspace):
 
 def test_views_share_a_document_and_the_last_to_leave_saves_it(library):
     saves = []
-    library.saved.connect(lambda *save: saves.append(save))
+    library.workspace.rewritten.connect(lambda *save: saves.append(save))
     document = library.open("a.md")
     assert library.open("a.md") is document
     type_at(document, (0, 1), "!")

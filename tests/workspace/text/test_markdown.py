@@ -20,8 +20,8 @@ from support.texts import random_range
             "[a *b*](c_d_e.md) [[f|g]] see https://h.example/i_j_.",
             "link:a *b* italic:b link:g link:https://h.example/i_j",
         ),
-        ("- [x] done #now", "task:[x] done:done #now tag:#now"),
-        ("> 1. item", "bullet:1."),
+        ("- [x] done #now", "task:- [x] done:done #now tag:#now"),
+        ("> 1. item", "number:1."),
     ],
 )
 def test_inline_styles(text, expected):
