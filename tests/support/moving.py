@@ -55,3 +55,10 @@ def tracked_bytes(workspace):
         for path, file in files.items()
         if file.is_file() and not path.startswith((".git/", ".bh/cache/")) and file.name != "canvas.yaml"
     }
+
+
+def connections_of(window):
+    """The window's connections feature, once it has caught up with the disk."""
+    feature = window.app.canvas.tidy.__self__
+    window.until(lambda: feature.keeper.is_idle)
+    return feature

@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> Report:
 
 
 def _fix(workspace: Workspace, with_links: bool, lines: list[str], failures: list[str]) -> dict[str, Any]:
-    interrupted = following.finish_repair(workspace)
+    interrupted = following.resume_repair(workspace)
     noticed = _notice_once_git_rests(workspace)
     layouts = Layouts(workspace)
     layouts.follow_moves(noticed.unseen)

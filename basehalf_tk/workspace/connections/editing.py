@@ -122,6 +122,14 @@ def edit_while_locked(workspace: Workspace, path: str, change: ListChange, model
     return _edit_sidecar(workspace, path, change, model)
 
 
+def rewrite_note(workspace: Workspace, path: str, change: Callable[[bytes], bytes]) -> tuple[bytes, bytes]:
+    """`rewrite`, announced so that it is not taken for another program's edit."""
+    before, after = rewrite(workspace.file(path), change)
+    if before != after:
+        workspace.rewritten.emit(path, before, after)
+    return before, after
+
+
 def _require_ours(workspace: Workspace, path: str) -> None:
     folder = parent_of(path)
     while folder:
@@ -160,7 +168,7 @@ def _edit_note(
         edits.append(Edit(path, old, new, source, result))
         return (whole[: len(whole) - len(text)] + result + body).encode()
 
-    rewrite(workspace.file(path), edited)
+    rewrite_note(workspace, path, edited)
     return edits[-1]
 
 

@@ -7,7 +7,7 @@ snapshot keeps these notes:
 - `journal`: the plan of a repair that is not known to be finished.
 - `owed`: repaired moves, one of whose lists had itself moved away before it could be edited.
 - `unlinked` and `links`: moves whose links have not been looked for, and the broken links found so far.
-- `handed`: moves that a command followed a moment ago, for an open window to follow too.
+- `handed`: moves repaired a moment ago, which the places and an open window may have yet to follow.
 """
 
 import math
@@ -23,15 +23,10 @@ from basehalf_tk.workspace.ignoring import Scope
 from basehalf_tk.workspace.items import item_at
 from basehalf_tk.workspace.links import fold
 from basehalf_tk.workspace.moves import note_links
+from basehalf_tk.workspace.moves.composing import ancestors, essential, repeatable, then
 from basehalf_tk.workspace.moves.difference import Difference, compare
 from basehalf_tk.workspace.moves.note_links import BrokenLink, Rewrite
-from basehalf_tk.workspace.moves.recognising import (
-    Recognition,
-    ancestors,
-    essential,
-    recognise,
-    then,
-)
+from basehalf_tk.workspace.moves.recognising import Recognition, recognise
 from basehalf_tk.workspace.moves.repairing import Plan, Repair, carry_out, plan_repair
 from basehalf_tk.workspace.moves.snapshot import Snapshot, open_snapshot, peek_at_snapshot
 from basehalf_tk.workspace.moves.yielding import GitWitness, require_git_at_rest
@@ -117,16 +112,21 @@ def note_own_removals(workspace: Workspace, paths: Iterable[str]) -> None:
 
 
 def hand_to_window(workspace: Workspace, moves: dict[str, str]) -> None:
-    """Only moves that can be followed twice without harm, as a swap cannot."""
-    simple = {old: new for old, new in moves.items() if new not in moves and old not in moves.values()}
     with open_snapshot(workspace) as snapshot:
-        snapshot.keep("handed", [time.time(), simple])
+        snapshot.keep("handed", [time.time(), repeatable(moves)])
 
 
 def finish_repair(workspace: Workspace) -> Repair | None:
-    """Carries out the repair in the journal, whether it is new or was interrupted."""
+    """Carries out the repair in the journal."""
     with open_snapshot(workspace) as snapshot:
         return _finish_journal(workspace, snapshot)
+
+
+def resume_repair(workspace: Workspace) -> Repair | None:
+    """Finishes an interrupted repair. Places may not have followed either, so its moves are handed on."""
+    if repair := finish_repair(workspace):
+        hand_to_window(workspace, repair.plan.moves)
+    return repair
 
 
 def broken_links(workspace: Workspace) -> list[BrokenLink]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from basehalf_tk.system.files import read_regular
+from basehalf_tk.workspace.connections.editing import rewrite_note
 from basehalf_tk.workspace.connections.upstream import has_header
 from basehalf_tk.workspace.items import kind_of_file
 from basehalf_tk.workspace.links import (
@@ -22,7 +23,6 @@ from basehalf_tk.workspace.moves.batches import for_each
 from basehalf_tk.workspace.paths import after_moves, join, name_of, parent_of, suffix_of
 from basehalf_tk.workspace.root import Workspace
 from basehalf_tk.workspace.text.decoding import decode
-from basehalf_tk.workspace.text.saving import rewrite
 
 MAX_NOTE_BYTES = 16 << 20
 
@@ -125,7 +125,7 @@ def reanchor_attachments(workspace: Workspace, note: str) -> Rewrite | None:
 
 def take_back(workspace: Workspace, done: Rewrite) -> None:
     """Exactly, if the note has not been edited since, and otherwise link by link."""
-    before, _ = rewrite(workspace.file(done.note), lambda data: done.before if data == done.after else data)
+    before, _ = rewrite_note(workspace, done.note, lambda data: done.before if data == done.after else data)
     if before != done.after:
         update_links(workspace, done.note, [(new, is_wiki, old) for old, is_wiki, new in done.changes])
 
@@ -151,7 +151,7 @@ def _retarget(workspace: Workspace, note: str, new_target: Callable[[Link], str 
 
     if not has_header(workspace, note):
         return None
-    before, after = rewrite(workspace.file(note), edited)
+    before, after = rewrite_note(workspace, note, edited)
     return Rewrite(note, changes, before, after) if before != after else None
 
 

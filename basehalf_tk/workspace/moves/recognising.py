@@ -10,11 +10,12 @@ from typing import Literal, NamedTuple
 
 from basehalf_tk.workspace.items import is_hidden
 from basehalf_tk.workspace.links import fold
+from basehalf_tk.workspace.moves.composing import ancestors
 from basehalf_tk.workspace.moves.difference import Difference
 from basehalf_tk.workspace.moves.fingerprints import BLANK, phrases_in, weight_of
 from basehalf_tk.workspace.moves.similarity import MIN_WEIGHT, match_texts
 from basehalf_tk.workspace.moves.snapshot import Record, Snapshot
-from basehalf_tk.workspace.paths import after_move, after_moves, is_within, join, name_of, parent_of
+from basehalf_tk.workspace.paths import after_move, after_moves, is_within, name_of, parent_of
 
 Evidence = Literal["seen", "identity", "digest", "name", "text", "children"]
 _BACKUP_ENDING = re.compile(r"[.~_-](bak|backup|orig|old|save)\d*\Z", re.IGNORECASE)
@@ -30,27 +31,6 @@ class Recognition(NamedTuple):
 
     moves: dict[str, Move]
     guesses: dict[str, str]
-
-
-def then(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:
-    """Two sets of moves, one after the other, as one."""
-    origins = {new: old for old, new in first.items()}
-    later = {after_moves(old, origins): new for old, new in second.items()}
-    return essential(later | {old: after_moves(new, second) for old, new in first.items()})
-
-
-def essential(moves: dict[str, str]) -> dict[str, str]:
-    """Without the moves that follow from their folder's."""
-    return {
-        old: new
-        for old, new in moves.items()
-        if join(after_moves(parent_of(old), moves), name_of(old)) != new
-    }
-
-
-def ancestors(path: str) -> Iterator[str]:
-    while path := parent_of(path):
-        yield path
 
 
 def recognise(snapshot: Snapshot, difference: Difference, seen: dict[str, str], since: float) -> Recognition:

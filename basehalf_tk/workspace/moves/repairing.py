@@ -59,6 +59,10 @@ class Repair(NamedTuple):
         return sum(max(1, sum(a != b for a, b in zip(*edit[1:3], strict=False))) for edit in self.edits)
 
     @property
+    def badge_count(self) -> int:
+        return len({parent_of(name) for name in self.plan.mirror_files})
+
+    @property
     def changed(self) -> bool:
         return bool(self.edits or self.rewrites or self.plan.mirror_files)
 

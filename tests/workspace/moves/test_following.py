@@ -11,7 +11,7 @@ from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace.badges import describe, read_description
 from basehalf_tk.workspace.connections.editing import connect, set_upstream
 from basehalf_tk.workspace.moves import following
-from basehalf_tk.workspace.moves.recognising import then
+from basehalf_tk.workspace.moves.composing import then
 from basehalf_tk.workspace.moves.repairing import undo_repair
 from basehalf_tk.workspace.paths import after_move, after_moves
 from support.machine import ROOT, write_files

@@ -1,0 +1,1 @@
+"""Descriptions, connections and moves in the window."""
