@@ -190,6 +190,14 @@ def test_inputs_are_reordered_and_removed_and_another_provider_keeps_what_fits(
     assert drafts.read_draft(workspace, "owl.png")[1:] == expected
 
 
+def test_renaming_an_input_rewrites_its_mention(workspace, server, open_window):
+    write_files(workspace.root, {"a.png": picture()})
+    window = open_window(write_draft(workspace, "openai", inputs=["a.png"], prompt="Like @[a.png]"))
+    view = window.app.panes.main.view
+    window.app.operations.move({"a.png": "coast.png"})
+    window.until(lambda: view.prompt.value == "Like @[coast.png]" and view.status["text"].startswith("Ready"))
+
+
 def test_a_voice_is_picked_from_the_accounts(workspace, server, open_window):
     window = open_window()
     opened(window, write_draft(workspace, "elevenlabs-speech")).options.fields["voices"].invoke()
@@ -219,3 +227,17 @@ def test_a_damaged_draft_is_explained_and_left_alone(workspace, server, open_win
     assert not view.winfo_exists()
     assert "cannot be read" in " ".join(window.texts_on("owl.png"))
     assert workspace.read_own("mirror/owl.png/generation.yaml") == b"prompt: ["
+
+
+def test_a_draft_is_duplicated_deleted_and_brought_back_like_any_card(workspace, open_window):
+    write_draft(workspace, "openai")
+    window = open_window()
+    window.click("owl.png")
+    window.key("Control-d")
+    (copy,) = window.until(lambda: window.app.canvas.board.items.keys() - {"owl.png"})
+    window.click("owl.png")
+    window.key("Delete")
+    window.until(lambda: list(window.app.canvas.board.items) == [copy])
+    window.key("Control-z")
+    window.until(lambda: len(window.app.canvas.board.items) == 2)
+    assert drafts.read_draft(workspace, "owl.png") == drafts.read_draft(workspace, copy)
