@@ -1,11 +1,9 @@
 """Finds the command that the arguments name, and runs it. Anything else opens the window."""
 
-import argparse
 import os
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
 
 from basehalf_tk import __version__
 from basehalf_tk.cli.report import Report, say
@@ -14,11 +12,6 @@ from basehalf_tk.system.errors import Refusal, reason_of
 COMMANDS_PACKAGE = "basehalf_tk.cli.commands"
 ALIASES = {"--list-capabilities": ["models", "--json"], "--generate": ["generate", "--json"]}
 USAGE_EXIT, INTERRUPTED_EXIT = 2, 130
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise Refusal("usage", f"{message[0].upper()}{message[1:]}.", f"See: {self.prog} --help")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -53,14 +46,23 @@ def _run(words: list[str], as_json: bool) -> int:
     if command is None:
         from basehalf_tk.cli.opening import open_window
 
-        parser = _Parser(prog="basehalf")
-        parser.add_argument("path", nargs="?", metavar="FOLDER or FILE")
-        return open_window(parser.parse_args(words).path)
-    parser = _Parser(prog=f"basehalf {words[0]}", description=command.__doc__)
+        return open_window(_path_in(words))
+    from basehalf_tk.cli.parsing import Parser
+
+    parser = Parser(prog=f"basehalf {words[0]}", description=command.__doc__)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     command.configure(parser)
     result: Report | int = command.run(parser.parse_args(words[1:]))
     return result if isinstance(result, int) else result.print(as_json)
+
+
+def _path_in(words: list[str]) -> str | None:
+    """Without argparse, which the window would wait for."""
+    paths = words[1:] if words[:1] == ["--"] else words
+    if len(paths) > 1 or (paths is words and paths and paths[0].startswith("-")):
+        message = f"`{' '.join(words)}` is not a command, nor one folder or file."
+        raise Refusal("usage", message, "See: basehalf --help")
+    return paths[0] if paths else None
 
 
 def _find_command(word: str) -> ModuleType | None:

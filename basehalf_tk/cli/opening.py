@@ -1,15 +1,15 @@
 """`basehalf [FOLDER or FILE]`: opens the workspace's window, or hands the path to the one that is open."""
 
+import gc
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from basehalf_tk.selection import RECORD
-from basehalf_tk.selection.reaper import Reaper
 from basehalf_tk.system import console
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.settings import Settings
@@ -25,6 +25,8 @@ _ANSWER_SECONDS = 6.0
 
 def open_window(argument: str | None) -> int:
     console.keep_children_windowless()
+    # Starting makes many objects and no garbage. The session turns the collector back on.
+    gc.disable()
     # One root for the welcome view and the workspace: macOS sends Quit only to a process's first.
     root = None
     if argument is None:
@@ -40,17 +42,20 @@ def open_window(argument: str | None) -> int:
         return 0
     with suppress(OSError):
         workspace.remove_own(RECORD)
-    reaper = Reaper(workspace, lock)
-    try:
+    with ExitStack() as on_exit:
+
+        def start_reaper() -> None:
+            from basehalf_tk.selection.reaper import Reaper
+
+            on_exit.callback(Reaper(workspace, lock).close)
+
         root = root or _make_root()
         from basehalf_tk.ui.window.session import Session
 
         # A folder that cannot be written still opens; the status bar says what that costs.
         with suppress(OSError):
             workspace.prepare()
-        Session(root, workspace, path).run()
-    finally:
-        reaper.close()
+        Session(root, workspace, path).run(before_sharing=start_reaper)
     return 0
 
 

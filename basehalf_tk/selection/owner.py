@@ -1,8 +1,7 @@
 """The one owner of the selection. Views propose values; the record and the status bar render its value."""
 
+import time
 from contextlib import suppress
-from dataclasses import replace
-from datetime import UTC, datetime
 
 from basehalf_tk.selection import RECORD
 from basehalf_tk.selection.record import Record, reference, to_record
@@ -60,7 +59,7 @@ class SelectionOwner:
 
     def follow_moves(self, moves: dict[str, str]) -> None:
         paths = tuple(after_moves(path, moves) for path in self.value.paths)
-        self.revise(replace(self.value, path=after_moves(self.value.path, moves), paths=paths), self.source)
+        self.revise(self.value._replace(path=after_moves(self.value.path, moves), paths=paths), self.source)
 
     def set_skill_installed(self, installed: bool) -> None:
         self._skill_installed = installed
@@ -122,4 +121,5 @@ class SelectionOwner:
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"

@@ -1,6 +1,5 @@
 """The selection: one immutable value that the status bar and the record both render."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from basehalf_tk.workspace.items import Item, card_order
@@ -22,8 +21,7 @@ class Passage(NamedTuple):
     reversed: bool = False
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     selected: Literal["folder", "card", "cards", "text"]
     path: str = ""
     paths: tuple[str, ...] = ()

@@ -1,27 +1,31 @@
 """The user's own folders. None is created here."""
 
 import os
+import sys
 from pathlib import Path
 
 APP_NAME = "basehalf-tk"
 
 
 def config_folder() -> Path:
-    import platformdirs
-
-    return platformdirs.user_config_path(APP_NAME, appauthor=False)
+    return _folder("config", ".config")
 
 
 def data_folder() -> Path:
-    import platformdirs
-
-    return platformdirs.user_data_path(APP_NAME, appauthor=False)
+    return _folder("data", ".local/share")
 
 
 def cache_folder() -> Path:
+    return _folder("cache", ".cache")
+
+
+def _folder(kind: str, linux_default: str) -> Path:
+    # The usual case on Linux is answered here, as importing platformdirs is a twentieth of a start.
+    if sys.platform == "linux" and f"XDG_{kind.upper()}_HOME" not in os.environ:
+        return Path.home() / linux_default / APP_NAME
     import platformdirs
 
-    return platformdirs.user_cache_path(APP_NAME, appauthor=False)
+    return Path(getattr(platformdirs, f"user_{kind}_dir")(APP_NAME, appauthor=False))
 
 
 def registry_folder() -> Path:

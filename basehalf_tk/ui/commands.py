@@ -2,7 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from basehalf_tk.system.host import IS_MAC
 from basehalf_tk.system.signals import Signal
@@ -14,8 +14,7 @@ MENUS = ("File", "Edit", "Card", "Format", "View", "Go", "Agents", "Help")
 _BINDTAG = "Commands"
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     """Whatever has the keyboard may `provide` its own action for a command. `action` is the fallback.
 
     A command with neither is disabled, and its key then goes to the widget as usual.

@@ -4,7 +4,6 @@ import tkinter as tk
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
-from basehalf_tk.system import desktop
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.ui.detail import DetailView, ViewFactory
@@ -148,6 +147,8 @@ class Panes:
             self._discard(pane)
 
     def _no_view(self, parent: tk.Misc, item: Item) -> DetailView:
+        from basehalf_tk.system import desktop
+
         view = DetailView(parent, self._app, item)
         offer = (
             "Open in System Program",

@@ -24,10 +24,24 @@ class Styles:
         self._style: Any = ttk.Style(root)
         self._style.theme_use("clam")
         self._skins: list[tuple[tk.PhotoImage, Callable[[], tk.PhotoImage]]] = []
-        self._lay_out()
-        self._paint()
-        theme.changed.connect(self._repaint_skins)
-        theme.changed.connect(self._paint)
+        self._paint_frames()
+        theme.changed.connect(self._paint_frames)
+
+    def complete(self) -> None:
+        """Until this is called only frames have their look, which is all that the first cards need."""
+        if not self._skins:
+            self._lay_out()
+            self._paint()
+            self._theme.changed.connect(self._repaint_skins)
+            self._theme.changed.connect(self._paint)
+
+    def _paint_frames(self) -> None:
+        colours = self._theme.colours
+        self._root.configure(background=colours.surface)
+        self._style.configure(".", background=colours.surface)
+        self._style.configure("Backdrop.TFrame", background=colours.backdrop)
+        self._style.configure("Float.TFrame", background=colours.backdrop)
+        self._style.configure("Line.TFrame", background=colours.border)
 
     def _skin(self, make: Callable[[], tk.PhotoImage]) -> tk.PhotoImage:
         """An element cannot be redefined, so it gets an image whose pixels are."""
@@ -148,9 +162,6 @@ class Styles:
         )
         for name in ("TButton", "TEntry", "TCombobox", "TCheckbutton", "TRadiobutton", "TScrollbar"):
             style.map(name, background=[], fieldbackground=[], foreground=[("disabled", colours.faint)])
-        style.configure("Backdrop.TFrame", background=colours.backdrop)
-        style.configure("Float.TFrame", background=colours.backdrop)
-        style.configure("Line.TFrame", background=colours.border)
         style.configure("TSeparator", background=colours.border)
         for tone in _TONES:
             style.configure(f"{tone.title()}.TLabel", foreground=theme.tone(tone))
@@ -173,7 +184,6 @@ class Styles:
         style.configure("TProgressbar", **bar, troughcolor=colours.raised, arrowsize=theme.px(4))
         style.configure("Treeview", background=surface, rowheight=theme.px(26), indent=theme.px(14))
         style.map("Treeview", background=[("selected", colours.accent_soft)], foreground=[])
-        self._root.configure(background=surface)
         listbox = {"background": surface, "foreground": colours.text, "font": font}
         listbox |= {"selectBackground": colours.accent_soft, "selectForeground": colours.text}
         for option, value in listbox.items():

@@ -1,7 +1,6 @@
 """Making, moving, copying and deleting cards. Each can be undone, and none overwrites anything."""
 
 import os
-import shutil
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -74,6 +73,8 @@ class Operations:
 
     def stage_copy(self, source: Path, folder: str, cancelled: threading.Event) -> Path:
         """The slow half of a copy, for a thread: a hidden copy in `folder`, for `finish_copy`."""
+        import shutil
+
         target = self._workspace.file(folder) / f".{os.urandom(6).hex()}{TEMP_SUFFIX}"
         if not source.is_symlink() and target.resolve().is_relative_to(source.resolve()):
             raise Refusal("into_itself", f"{source.name} cannot be copied into itself.")

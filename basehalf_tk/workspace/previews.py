@@ -169,7 +169,11 @@ def _properties(header: str) -> list[Block]:
     for line in header.split("\n"):
         if pair := re.match(r"([\w -]+?) *[:=](.*)", line) if not line.startswith((" ", "-")) else None:
             key, line = pair[1], pair[2]
-        if key and (value := line.strip().removeprefix("- ").strip("\"' ")) not in ("", "[]"):
+        # The canvas shows connections itself.
+        if key not in ("", "upstream") and (value := line.strip().removeprefix("- ").strip("\"' ")) not in (
+            "",
+            "[]",
+        ):
             values.setdefault(key, []).append(value[:200])
     return [
         Block("line", (Span(f"{key}  ", "m"), *spans_of(", ".join(found)))) for key, found in values.items()

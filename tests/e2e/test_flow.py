@@ -57,13 +57,10 @@ def test_the_flow(display, workspace, home, program, own_sessions):
 
         xdotool("mousemove", "--window", running.id, 180, 230, "click", "--repeat", 2, "--delay", 40, 1)
         running.until(lambda: "cursor" in running.record)
-        # From the first letter, found by keyboard, to past the end of its line, by mouse.
-        running.key("ctrl+Home")
-        for y in range(120, 300, 8):
-            running.drag((30, y), (500, y), (1000, y))
-            running.key("ctrl+s")
-            if running.record.get("first_line") == 1:
-                break
+        # The whole note by mouse, then its first sentence by keyboard.
+        running.drag((700, 600), (400, 300), (30, 110))
+        running.until_record(first_line=1, last_line=3)
+        running.key("ctrl+Home", "shift+End")
         running.until_record(text=SENTENCE)
 
         answer, terminal = ask("improve")

@@ -1,3 +1,6 @@
+import platformdirs
+
+from basehalf_tk.system import folders
 from basehalf_tk.system.settings import Settings
 from support.machine import write_files
 
@@ -27,3 +30,11 @@ def test_two_windows_do_not_undo_each_other(tmp_path):
     second.set("sharing", "pointer")
     first.reload()
     assert (first.get("theme"), first.get("sharing"), heard) == ("dark", "pointer", ["theme", "sharing"])
+
+
+def test_the_folders_are_platformdirs_own(monkeypatch, tmp_path):
+    for _ in range(2):
+        assert folders.config_folder() == platformdirs.user_config_path("basehalf-tk", appauthor=False)
+        assert folders.data_folder() == platformdirs.user_data_path("basehalf-tk", appauthor=False)
+        assert folders.cache_folder() == platformdirs.user_cache_path("basehalf-tk", appauthor=False)
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))

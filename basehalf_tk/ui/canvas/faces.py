@@ -5,7 +5,6 @@ import struct
 import time
 import tkinter as tk
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from basehalf_tk.ui.canvas.typesetting import Piece
@@ -26,17 +25,17 @@ _READING_SECONDS_PER_FRAME = 0.012
 _SIZE_STEP = 1.12
 
 
-@dataclass
 class Face:
-    preview: Preview | None = None
-    is_stale: bool = False
-    # The typeset blocks, and the measures that they were set for.
-    pieces: list[Piece] = field(default_factory=list)
-    measures: tuple[int, ...] = ()
-    # The box that the picture was asked for, and the picture by how much it is reduced.
-    box: tuple[int, int] = (0, 0)
-    images: dict[int, tk.PhotoImage] = field(default_factory=dict)
-    job: "Job | None" = None
+    def __init__(self) -> None:
+        self.preview: Preview | None = None
+        self.is_stale = False
+        # The typeset blocks, and the measures that they were set for.
+        self.pieces: list[Piece] = []
+        self.measures: tuple[int, ...] = ()
+        # The box that the picture was asked for, and the picture by how much it is reduced.
+        self.box = (0, 0)
+        self.images: dict[int, tk.PhotoImage] = {}
+        self.job: Job | None = None
 
 
 class Faces:

@@ -13,6 +13,7 @@ from basehalf_tk.ui.canvas.painter import TITLE_ZOOM
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.ui.window.menus import show_context_menu
 
+Handler = Callable[["tk.Event[tk.Misc]"], None]
 _SLOP, _EDGE, _NOTCH = 4, 6, 64
 ZOOM_STEP = 2**0.25
 _EDGE_CURSORS = {
@@ -45,8 +46,8 @@ class Mouse:
         self._last_drag: tk.Event[tk.Misc] | None = None
         surface: tk.Misc = app.canvas.surface
         self._edge_scroll = Later(surface, 16, self._scroll_at_edge)
-        surface.bind("<Button-1>", self._on_press)
-        surface.bind("<Double-Button-1>", self._on_double_click)
+        surface.bind("<Button-1>", self._if_uncovered(self._on_press))
+        surface.bind("<Double-Button-1>", self._if_uncovered(self._on_double_click))
         surface.bind(
             f"<Button-{keys.MIDDLE_BUTTON}>", lambda event: self._begin(Pan(app, *self._world(event)), event)
         )
@@ -58,9 +59,21 @@ class Mouse:
         for sequence in ("<KeyRelease-space>", "<FocusOut>"):
             surface.bind(sequence, lambda _: self._hold_space(False))
         surface.bind("<Escape>", lambda _: "break" if self._cancel() else None)
-        keys.bind_context_menu(surface, self._on_context_menu)
+        keys.bind_context_menu(surface, self._if_uncovered(self._on_context_menu))
         keys.bind_wheel(surface, self._on_wheel)
         app.canvas.folder_changed.connect(self._cancel)
+        app.panes.opened.connect(lambda _pane: self._drop_gesture())
+
+    def _if_uncovered(self, handle: Handler) -> Handler:
+        """A press made while Card Detail was opening still comes here, and must not select unseen cards."""
+        return lambda event: None if self._app.panes.main else handle(event)
+
+    def _drop_gesture(self) -> None:
+        # Cancelling a marquee would select the cards that it began with.
+        if isinstance(self._gesture, Marquee):
+            self._gesture.clear()
+            self._gesture = None
+        self._cancel()
 
     def _world(self, event: "tk.Event[tk.Misc]") -> tuple[float, float]:
         return self._canvas.viewport.to_world(event.x, event.y)

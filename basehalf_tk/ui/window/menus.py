@@ -14,10 +14,17 @@ _IS_X11 = not (IS_MAC or IS_WINDOWS)
 _IN_APP_MENU = ("file.quit", "help.about", "settings.open") if IS_MAC else ()
 
 
-def install_menu_bar(app: App) -> None:
+def reserve_menu_bar(app: App) -> tk.Menu:
+    """An empty bar, so that the first cards neither wait for the menus nor jump when they come."""
     bar = make_menu(app.root, app.theme)
     if _IS_X11:
         bar.configure(relief="flat", borderwidth=app.theme.px(2), activeborderwidth=0)
+    bar.add_command(label=" ")
+    app.root.configure(menu=bar)
+    return bar
+
+
+def fill_menu_bar(app: App, bar: tk.Menu) -> None:
     for name in MENUS:
         # macOS adds its own items to menus of these two names.
         is_mac_help = IS_MAC and name == "Help"
@@ -26,7 +33,7 @@ def install_menu_bar(app: App) -> None:
         menu = tk.Menu(bar, name="help") if is_mac_help else make_menu(bar, app.theme)
         menu.configure(postcommand=partial(_fill_from_bar, app, menu, name))
         bar.add_cascade(label=name, menu=menu, underline=1 if name == "Format" else 0)
-    app.root.configure(menu=bar)
+    bar.delete(0)
 
 
 def show_context_menu(

@@ -40,7 +40,7 @@ class Root(tk.Tk):
         self.settings = settings
         self.user_state = State(data_folder() / "state.json")
         self.theme = Theme(self, self.user_state, dark=self._wants_dark())
-        self._styles = Styles(self, self.theme)
+        self.styles = Styles(self, self.theme)
         text_keys.install(self)
         self.title("BaseHalf Tk")
         if not (IS_MAC and IS_FROZEN):  # The bundle has a finer one.

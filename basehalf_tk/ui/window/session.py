@@ -1,23 +1,22 @@
 """One workspace's window, from its first frame to its last."""
 
-import signal
+import gc
 import sys
 import tkinter as tk
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 from types import TracebackType
 
 from basehalf_tk import ui
-from basehalf_tk.agents import skill
 from basehalf_tk.selection.owner import SelectionOwner
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.host import IS_MAC
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.tasks import Later
+from basehalf_tk.ui.window import menus
 from basehalf_tk.ui.window.root import Root
 from basehalf_tk.workspace.items import item_at
 from basehalf_tk.workspace.paths import parent_of
@@ -34,9 +33,10 @@ class Session:
         self._root = root
         self._path = path
         self._is_away = False
-        selection = SelectionOwner(workspace, root.settings, skill_installed=skill.is_installed())
+        selection = SelectionOwner(workspace, root.settings, skill_installed=False)
         self.app = app = App(root, root.theme, workspace, root.settings, selection)
         root.report_callback_exception = self._report
+        self._menu_bar = menus.reserve_menu_bar(app)
         root.protocol("WM_DELETE_WINDOW", self.ask_to_close)
         root.minsize(root.theme.px(560), root.theme.px(380))
         root.fit(1320, 840, app.state.get("size", ""))
@@ -45,22 +45,26 @@ class Session:
         app.canvas.surface.focus_set()
 
     def finish_starting(self) -> None:
+        from pkgutil import iter_modules
+
+        from basehalf_tk.agents import skill
         from basehalf_tk.ui.canvas.card_commands import CardCommands
         from basehalf_tk.ui.canvas.copying import Copying
         from basehalf_tk.ui.canvas.following import Following
         from basehalf_tk.ui.canvas.mouse import Mouse
         from basehalf_tk.ui.canvas.navigation import Navigation
-        from basehalf_tk.ui.window import general_commands, menus, sharing
+        from basehalf_tk.ui.window import general_commands, sharing
         from basehalf_tk.ui.window.outside import Outside
         from basehalf_tk.ui.window.top_bar import TopBar
 
         app, root = self.app, self._root
+        root.styles.complete()
         app.canvas.select([])
-        app.selection.publish()
+        app.selection.set_skill_installed(skill.is_installed())
         general_commands.add_shared_commands(app)
         general_commands.install(app, self.ask_to_close)
         sharing.install(app)
-        menus.install_menu_bar(app)
+        menus.fill_menu_bar(app, self._menu_bar)
         self.top_bar = TopBar(app)
         self._following = Following(app)
         self.outside = Outside(app)
@@ -81,8 +85,7 @@ class Session:
             self._guarded(lambda: app.panes.open(self._path))
         root.user_state.save()
 
-    def run(self) -> None:
-        self._end_on_signals()
+    def run(self, before_sharing: Callable[[], object]) -> None:
         surface = self.app.canvas.surface
 
         def finish() -> None:
@@ -91,7 +94,11 @@ class Session:
             self._root.update_idletasks()
             # A round trip, so that the first frame is on screen before we get busy.
             surface.winfo_pointerx()
+            before_sharing()
+            self._end_on_signals()
             self.finish_starting()
+            gc.freeze()
+            gc.enable()
 
         once_drawn = Later(surface, 0, finish)
         surface.bind("<Expose>", lambda _: once_drawn.ensure())
@@ -187,7 +194,6 @@ class Session:
             root.bind_all(sequence, lambda _: later.ensure(), add=True)
         app.activated.connect(app.settings.reload)
         app.activated.connect(self._look_at_system)
-        app.activated.connect(lambda: app.selection.set_skill_installed(skill.is_installed()))
 
     def _look_at_system(self) -> None:
         from basehalf_tk.system.desktop import prefers_dark
@@ -210,6 +216,8 @@ class Session:
         root.createcommand("::tk::mac::OpenDocument", open_documents)
 
     def _end_on_signals(self) -> None:
+        import signal
+
         def end(_number: int, _frame: object) -> None:
             # A handler may interrupt anything, so the closing waits for the event loop.
             self._root.after_idle(self.close)

@@ -22,6 +22,7 @@ class Welcome(ttk.Frame):
         self.chosen: Path | None = None
         self._root = root
         theme, px = root.theme, root.theme.px
+        root.styles.complete()
         root.follow_system(prefers_dark())
         root.fit(640, 560)
         self.pack(fill="both", expand=True)

@@ -127,3 +127,10 @@ def test_copy_reference(trip):
     trip.click("a.md")
     trip.key("Control-Shift-C")
     assert trip.root.clipboard_get() == "a.md"
+
+
+def test_a_click_meant_for_a_note_that_is_still_opening_selects_no_card(trip):
+    point = trip.point_of("b.md")
+    trip.app.panes.open("a.md")
+    trip.click(point)
+    assert chosen(trip) == ("card", "a.md")
