@@ -40,8 +40,7 @@ def open_windows() -> list[int]:
 def new_window(before: list[int], named: str, seconds: float) -> int:
     """The window that a terminal has just opened: the one it names, or else the one that has appeared."""
     own = int(named) if named.isdecimal() else 0
-    # With not even our own window listed, there is no window manager to ask.
-    if SYSTEM != "linux" or not (before or x11.windows()):
+    if SYSTEM != "linux" or not x11.has_window_manager():
         return own
     deadline = time.monotonic() + seconds
     while own not in (now := x11.windows()):

@@ -22,7 +22,7 @@ import pexpect
 
 from basehalf_tk.agents.activity import Activity
 from basehalf_tk.agents.relay import Ending, Reporter
-from basehalf_tk.agents.screen import Screen, own_handles
+from basehalf_tk.agents.screen import Screen, own_handles  # type: ignore[attr-defined, unused-ignore]
 from basehalf_tk.agents.session import Launch, Move, SessionFolder
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.program import child_environment
@@ -126,7 +126,7 @@ class PtyHost:
             )
         self._reporter = reporter
         self._folder = reporter.folder
-        self._handles = own_handles()
+        reporter.report(handles=own_handles())
         self._screen = Screen(0, 1)
         self._activity = Activity(time.monotonic())
         self._agent: _Agent | None = None
@@ -148,7 +148,6 @@ class PtyHost:
             self._screen.write(_LEAVE)
         self._has_run = True
         self._screen.set_title(f"{launch.title} · {os.path.basename(launch.folder)}")
-        self._reporter.report(handles=self._handles)
         agent = self._agent = _Agent(launch, environment, self._screen)
         self._activity, self._unsent = Activity(time.monotonic()), b""
         self._reporter.report(run=launch.run, state="starting", code=None, message="")
@@ -281,8 +280,7 @@ class PtyHost:
         self._screen.write(b"".join(b"\x1b[?%s%s" % mode for mode in self._activity.modes.items()))
         with suppress(OSError):
             self._viewer = subprocess.Popen(move.viewer, env=child_environment())
-        self._handles |= move.handles
-        self._reporter.report(handles=self._handles)
+        self._reporter.report(handles=self._reporter.status.handles | move.handles)
 
 
 def lend_pane(launch_file: Path, viewer: list[str]) -> int:

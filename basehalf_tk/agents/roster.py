@@ -101,6 +101,8 @@ class Roster:
             status = replace(status, state=state, code=None, message=record.message)
         elif not is_open and status.state in RUNNING_STATES:
             status = replace(status, state="exited", code=None)
+        # After these the relay is on its way out.
+        is_open = is_open and status.state not in ("stopped", "closed")
         return Session(folder, record, status, is_open)
 
     def add(self, agent: str, name: str, *, resume: bool) -> SessionFolder:

@@ -66,6 +66,11 @@ def _connected() -> Iterator[_Connection | None]:
         xcb.xcb_disconnect(connection)
 
 
+def has_window_manager() -> bool:
+    with _connected() as x:
+        return bool(x and x.numbers(x.root, b"_NET_SUPPORTING_WM_CHECK"))
+
+
 def windows() -> list[int]:
     """Every managed window, oldest first."""
     with _connected() as x:

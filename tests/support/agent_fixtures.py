@@ -5,7 +5,8 @@ import tempfile
 
 import pytest
 
-from basehalf_tk.agents.session import SessionFolder
+from basehalf_tk.agents.raising import open_windows
+from basehalf_tk.agents.session import Record, SessionFolder
 from support.agents import AWKWARD_NAME, Desk, install_stand_ins
 from support.machine import wait_until
 
@@ -24,9 +25,13 @@ def own_sessions(home, monkeypatch):
         monkeypatch.setenv("TMUX_TMPDIR", sockets)
         yield
         sessions = [SessionFolder(lock.parent) for lock in home.rglob("relay.lock")]
+        records = filter(None, (session.read(Record) for session in sessions))
+        terminals = {record.window for record in records}
         for session in sessions:
             session.ask("stop")
         wait_until(lambda: not any(session.has_relay() for session in sessions))
+        # The next test has the same screen.
+        wait_until(lambda: terminals.isdisjoint(open_windows()))
 
 
 @pytest.fixture

@@ -90,6 +90,8 @@ def test_ctrl_enter_goes_to_the_agent_used_last_and_never_to_a_plain_terminal(op
     window.until(lambda: panel_of(window).hint.cget("text") == "Ctrl+Enter goes to Codex 1.")
 
     window.until(lambda: panel_of(window).buttons["zoom"].instate(["disabled"]))
+    # With no change of state to come, the move itself has to be announced.
+    window.until(lambda: codex.summary.cget("text") == "Quiet")
     window.run("agents.right")
     window.until(lambda: window.app.picker.is_open)
     window.app.picker.list.pick_current()
