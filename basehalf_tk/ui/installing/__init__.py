@@ -1,0 +1,1 @@
+"""The program's place on the user's system: on PATH, and in the applications menu."""
