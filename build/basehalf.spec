@@ -1,9 +1,13 @@
 # PyInstaller's recipe. Run it with build/binary.py.
 import sys
 from collections import defaultdict
+from pathlib import Path
 
-sys.path.insert(0, SPECPATH)
+sys.path[:0] = [SPECPATH, str(Path(SPECPATH).parent)]
 import contents
+import identity
+import licences
+from release import APP, LICENCES, SYSTEM, __version__
 
 analysis = Analysis(
     [str(contents.PACKAGE / "__main__.py")],
@@ -12,14 +16,31 @@ analysis = Analysis(
     datas=contents.own_data(),
     excludes=contents.unused_modules(),
 )
-program = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    contents.wanted(analysis.binaries),
-    contents.wanted(analysis.datas),
-    name="basehalf",
-    strip=sys.platform == "linux",
-    upx=False,
-    # Inflating would be a third of the start-up time. The release archive is compressed instead.
-    cdict=defaultdict(bool),
-)
+modules = PYZ(analysis.pure)
+scripts = contents.wanted(analysis.scripts)
+files = contents.wanted(analysis.binaries + analysis.datas)
+notices = licences.gather(source for _, source, _ in [*analysis.pure, *scripts, *files])
+LICENCES.write_text(notices, encoding="utf-8")
+files.append((f"basehalf_tk/{LICENCES.name}", str(LICENCES), "DATA"))
+
+options = {"strip": SYSTEM == "linux"}
+if SYSTEM == "windows":
+    options = {
+        "icon": identity.windows_icon(Path(workpath)),
+        "version": identity.windows_version(),
+        "manifest": "windows.manifest",
+        "hide_console": "hide-early",
+    }
+EXE(modules, scripts, files, name="basehalf", upx=False, cdict=defaultdict(bool), **options)
+
+if SYSTEM == "macos":
+    # A bundle is a folder already, so it need not unpack itself.
+    launcher = EXE(modules, scripts, exclude_binaries=True, name=identity.TITLE, console=False, upx=False)
+    BUNDLE(
+        COLLECT(launcher, files, name=identity.TITLE, upx=False),
+        name=APP.name,
+        icon=identity.macos_icon(Path(workpath)),
+        version=__version__,
+        bundle_identifier=identity.BUNDLE_ID,
+        info_plist=identity.macos_declarations(),
+    )

@@ -1,14 +1,11 @@
-"""Builds the one-file program in dist/, for the system that this runs on."""
+"""Builds dist/basehalf, one file, and its release archive with a checksum. On macOS, also an .app.
+
+`--no-archive` stops after the program.
+"""
 
 import sys
 
 import environment
 
 if __name__ == "__main__":
-    environment.install_debian_packages(["binutils"])
-    python = environment.ensure("binary")
-    environment.run(
-        *(python, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN"),
-        *("--workpath", ".build", "--distpath", "dist", "build/basehalf.spec"),
-    )
-    print("Built dist/basehalf", file=sys.stderr)
+    environment.run(environment.ensure("binary"), "build/release.py", *sys.argv[1:])

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import sysconfig
 from pathlib import Path, PurePath
 
 from environment import ROOT
@@ -21,7 +22,7 @@ UNUSED_MODULES = [
     *("PIL.ImageCms", "PIL.ImageTk", "PIL.ImageQt", "PIL.ImageShow"),
 ]
 _UNUSED_DATA = re.compile(
-    r"_tcl_data/(tzdata|msgs|opt0\.4|http1\.0)/|_tk_data/(images|demos)/|tcl8/.*(http|tcltest)[^/]*\.tm$"
+    r"_tcl_data/(tzdata|msgs|opt0\.4|http1\.0)/|_tk_data/(images|demos)/|.*(http|tcltest)[^/]*\.tm$"
     r"|.*\.(lib|h|pxi|pxd|pyx|sh|c)$|lxml/"
 )
 # Every Linux desktop has these, and only its own fit its fonts and their configuration.
@@ -58,6 +59,12 @@ def wanted(entries: list[Entry]) -> list[Entry]:
 def _is_wanted(name: str, kind: str) -> bool:
     if name.startswith("basehalf_tk/"):
         return True
+    if kind == "PYSOURCE":
+        # This hook imports `inspect` at every start, to correct source paths that we never ask for.
+        return name != "pyi_rth_inspect"
     if kind == "DATA":
         return not _UNUSED_DATA.match(name)
+    if name.startswith("libexpat.so"):
+        # If it is not for Python, it is for fontconfig.
+        return "--with-system-expat" in sysconfig.get_config_var("CONFIG_ARGS")
     return not (sys.platform == "linux" and _DESKTOP_LIBRARIES.match(name))
