@@ -55,8 +55,6 @@ class Finder(ttk.Frame):
         else:
             self.replacement.grid_remove()
             self._buttons.grid_remove()
-        # Until the bar is laid out, what is typed for it would go into the text.
-        self.update_idletasks()
         self.bar.begin(self._area.buffer.content.text_between(start, end) if start[0] == end[0] else None)
         self._search()
 

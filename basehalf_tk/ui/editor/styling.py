@@ -14,6 +14,7 @@ from basehalf_tk.workspace.text.markdown import Blocks, Line, read_line
 
 # Lines styled beyond those in view, so that scrolling does not show them bare.
 _AHEAD = 50
+_MOST_SPANS = 450
 _FONT_STYLES = ("bold", "italic", "code", "bullet")
 _UNTAG = "{area tags first last} {foreach tag $tags {$area tag remove $tag $first $last}}"
 
@@ -40,6 +41,7 @@ class Styler:
         text, role, styled = self._area.buffer.lines[number], self._blocks.role(number), self._styled[number]
         if styled is None or styled.role != role or styled.text != text:
             line = read_line(text, role) if len(text) <= LONGEST_LINE else Line("", [])
+            del line.spans[_MOST_SPANS:]
             styled = self._styled[number] = Styled(text, role, line)
             self._apply(number, text, line)
         return styled.line

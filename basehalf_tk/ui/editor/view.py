@@ -123,8 +123,6 @@ class EditorView(DetailView):
         return allowed
 
     def take_focus(self) -> None:
-        # Tk gives the keyboard only to a widget that is laid out; until then keys would go to the last one.
-        self.update_idletasks()
         self.area.focus_set()
 
     def select(self) -> None:

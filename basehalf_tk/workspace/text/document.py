@@ -23,6 +23,7 @@ from basehalf_tk.workspace.text.saving import Outdated, is_writable, replace_if_
 from basehalf_tk.workspace.text.timers import Schedule, Timers
 
 MAX_BYTES = 16 << 20
+MAX_LINES = 500_000
 REST_SECONDS = 0.5
 LONGEST_UNSAVED_SECONDS = 5.0
 # How long a file that is cut short, and one that is empty or gone, must stay so to be believed.
@@ -47,6 +48,10 @@ def read_text(file: Path) -> tuple[bytes, Decoded]:
     if size > MAX_BYTES or len(data) == MAX_BYTES:
         limit = f"The editor opens text files below {describe_size(MAX_BYTES)}."
         raise Refusal("too_large", f"{file.name} is {describe_size(size)}. {limit}")
+    if max(decoded.text.count("\n"), decoded.text.count("\r")) > MAX_LINES:
+        raise Refusal(
+            "too_large", f"{file.name} has over {MAX_LINES:,} lines, the most that the editor opens."
+        )
     return data, decoded
 
 

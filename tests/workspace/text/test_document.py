@@ -255,6 +255,11 @@ def test_a_huge_file_is_refused_by_its_size(workspace):
         Document(workspace, "big.log", Clock().schedule)
 
 
+def test_a_file_of_too_many_lines_is_refused(workspace):
+    with pytest.raises(Refusal, match="over 500,000 lines"):
+        open_note(workspace, "\n" * 600_000)
+
+
 @posix
 def test_a_pipe_is_refused_without_waiting(workspace):
     os.mkfifo(workspace.file("pipe"))
