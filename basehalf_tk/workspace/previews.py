@@ -169,11 +169,9 @@ def _properties(header: str) -> list[Block]:
     for line in header.split("\n"):
         if pair := re.match(r"([\w -]+?) *[:=](.*)", line) if not line.startswith((" ", "-")) else None:
             key, line = pair[1], pair[2]
+        value = line.strip().removeprefix("- ").strip("\"' ")
         # The canvas shows connections itself.
-        if key not in ("", "upstream") and (value := line.strip().removeprefix("- ").strip("\"' ")) not in (
-            "",
-            "[]",
-        ):
+        if key not in ("", "upstream") and value not in ("", "[]"):
             values.setdefault(key, []).append(value[:200])
     return [
         Block("line", (Span(f"{key}  ", "m"), *spans_of(", ".join(found)))) for key, found in values.items()

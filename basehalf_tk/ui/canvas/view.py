@@ -79,11 +79,12 @@ class CanvasView(ttk.Frame):
 
     def select(self, paths: Iterable[str]) -> None:
         """Makes those cards, or with none the folder, the selection."""
-        self.mark_selected({path for path in paths if path in self.board.items})
+        self.mark_selected(set(paths))
         self._app.selection.propose(of_cards(self.folder, self.selected_items), self)
 
     def mark_selected(self, paths: set[str]) -> None:
         """Changes only what is shown as selected."""
+        paths = paths & self.board.items.keys()
         before, self.board.selected = self.board.selected, paths
         self.board.selected_elsewhere = set()
         if before != paths:

@@ -1,0 +1,184 @@
+"""Plays an agent that edits, renames and deletes files and kills the app, beside `random_user`.
+
+Both write numbered words that nothing removes on purpose. At the end each must be in a note, in the Trash,
+among the files that the agent deleted, or kept for recovery. The choices are seeded; their timing is not.
+
+    PYTHONPATH=tests .venv/bin/python -m support.soak MINUTES [SEED]
+"""
+
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from basehalf_tk.agents import skill
+from basehalf_tk.system import locks
+from basehalf_tk.system.folders import data_folder
+from basehalf_tk.workspace import windows
+from basehalf_tk.workspace.root import Workspace
+from support import bench
+from support.machine import PATIENCE, ROOT, wait_until, write_files
+from support.window import read_record
+
+
+class Agent:
+    def __init__(self, folder, seed):
+        self.chance = random.Random(seed)
+        self.workspace = Workspace(folder / "notes")
+        self.deleted = folder / "deleted"
+        self.deleted.mkdir()
+        self.words = []
+        self.count = 0
+        for _ in range(9):
+            self.create(None)
+
+    def step(self):
+        notes = sorted(file for file in self.workspace.root.rglob("*.md") if ".bh" not in file.parts)
+        selected = self.workspace.file((read_record(self.workspace) or {}).get("path", "."))
+        actions = [self.append] * 4 + [self.rewrite] * 4 + [self.rename, self.write_then_delete]
+        actions += [self.create] * 3 if len(notes) < 9 else [self.delete] * (1 + len(notes) // 16)
+        if notes:
+            file = selected if selected in notes and self.chance.random() < 0.5 else self.chance.choice(notes)
+            # The user may have moved it since.
+            with suppress(FileNotFoundError):
+                self.chance.choice(actions)(file)
+        else:
+            self.create(None)
+
+    def word(self):
+        self.count += 1
+        return f"agent{self.count}z"
+
+    def new_file(self):
+        folder = self.workspace.file(self.chance.choice(["", "", "sub"]))
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"{self.word()[:-1]}.md"
+
+    def create(self, _file):
+        lines = (" ".join(self.chance.choices(bench.WORDS, k=8)) for _ in range(8))
+        self.new_file().write_text("# Note 😀\n\n" + "\n".join(lines) + "\n")
+
+    def append(self, file):
+        word = self.word()
+        with open(os.open(file, os.O_WRONLY | os.O_APPEND), "w") as stream:
+            stream.write(f"\n{word}\n")
+        self.words.append(word)
+
+    def rewrite(self, file):
+        word, old = self.word(), self.deleted / "replaced"
+        with open(file) as stream:
+            text = stream.read()
+            lines = text.split("\n")
+            header_end = lines.index("---", 1) + 1 if text.startswith("---\n") and "---" in lines[1:] else 0
+            lines.insert(self.chance.randint(header_end, len(lines)), word)
+            write_files(file.parent, {"edit.tmp": "\n".join(lines)})
+            os.link(file, old)
+            os.replace(file.parent / "edit.tmp", file)
+        self.words.append(word)
+        self.bury(old, unless=text)
+
+    def rename(self, file):
+        os.rename(file, self.new_file())
+
+    def write_then_delete(self, file):
+        text = file.read_text()
+        self.new_file().write_text(text)
+        self.bury(file, unless=text)
+
+    def delete(self, file):
+        self.bury(file)
+
+    def bury(self, file, unless=None):
+        """What the agent itself destroyed is kept, as that loss is not the app's."""
+        grave = self.deleted / self.word()
+        os.link(file, grave)
+        os.unlink(file)
+        if grave.read_text() == unless:
+            grave.unlink()
+
+
+def words_under(*folders):
+    files = (
+        file
+        for folder in folders
+        for file in folder.rglob("*")
+        if file.is_file() and "cache" not in file.parts
+    )
+    return {
+        word.decode() for file in files for word in re.findall(rb"(?:agent|user\d+x)\d+z", file.read_bytes())
+    }
+
+
+def journalled_words(workspace):
+    """A journal holds typing key by key."""
+    from basehalf_tk.workspace.text.recovery import Recovery
+
+    texts = (
+        "".join(left.typed.lines) for journal in Recovery(workspace).journals() if (left := journal.read())
+    )
+    return {word for text in texts for word in re.findall(r"(?:agent|user\d+x)\d+z", text)}
+
+
+def soak(folder, seed, lives, actions_per_life, last_life_seconds=0):
+    """Kills the app after each life but the last. Raises on a fault, and returns what was done."""
+    skill.install()
+    agent, chance, memory = Agent(folder, seed), random.Random(seed), []
+    log, variables = folder / "actions", os.environ | {"PYTHONPATH": str(ROOT / "tests")}
+    log.touch()
+    (folder / "typed").touch()
+    for life in range(lives):
+        argv = [sys.executable, "-m", "support.random_user", folder, str(seed * 10_000 + life)]
+        is_last = life == lives - 1
+        with open(folder / "errors", "w+") as errors:
+            user = subprocess.Popen(argv, env=variables, stderr=errors)
+            try:
+                goal = len(log.read_bytes().split()) + round(actions_per_life * chance.uniform(0.5, 1.5))
+                end = time.monotonic() + last_life_seconds * is_last
+                while user.poll() is None and (
+                    len(log.read_bytes().split()) < goal or time.monotonic() < end
+                ):
+                    time.sleep(chance.uniform(0.02, 0.4))
+                    with locks.holding(folder / "pause", 2 * PATIENCE):
+                        agent.step()
+                    if is_last:
+                        memory.append(bench.pss_megabytes(user.pid))
+                if is_last:
+                    (folder / "stop").touch()
+                    user.wait(3 * PATIENCE)
+            finally:
+                code = user.poll()
+                user.kill()
+                user.wait()
+            assert code == (0 if is_last else None), (folder / "errors").read_text()
+        wait_until(lambda: not windows.is_open(agent.workspace.root))
+        assert read_record(agent.workspace) is None
+    assert not (data_folder() / "errors.log").exists(), (data_folder() / "errors.log").read_text()
+    typed, data = (folder / "typed").read_text().split(), agent.workspace.data
+    places = (
+        agent.workspace.root,
+        agent.deleted,
+        Path.home() / ".local/share/Trash",
+        data / "typing",
+        data / "recovered",
+    )
+    lost = {*agent.words, *typed} - words_under(*places) - journalled_words(agent.workspace)
+    assert not lost, f"Lost: {sorted(lost)}"
+    return Counter(log.read_text().split()), len(typed), len(agent.words), memory
+
+
+if __name__ == "__main__":
+    minutes, seed = float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1
+    with bench.scratch() as scratch:
+        # A third of the time goes to short lives, and the rest to one in which memory can be watched.
+        lives = round(minutes * 2) + 1
+        actions, typed, written, memory = soak(scratch, seed, lives, 80, minutes * 40)
+    tenth = max(1, len(memory) // 10)
+    print(f"{actions.total():,} actions, {actions['check']:,} checks, {lives - 1} kills")
+    print(f"{typed:,} typed and {written:,} outside words, none lost")
+    print(f"Least memory in the first tenth of the last life: {min(memory[tenth // 2 : tenth + 1]):.0f} MB")
+    print(f"Least memory in its last tenth: {min(memory[-tenth:]):.0f} MB")
