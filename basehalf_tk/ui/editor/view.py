@@ -230,7 +230,9 @@ class EditorView(DetailView):
     def _return_to_place(self) -> None:
         content = self.document.buffer.content
         body = min((self.page.blocks.header_length if self.linker else 0, 0), content.end)
-        caret, top = self._editors.places.get(self.document.path, (body, 0))
+        # A card is too small to spend on frontmatter.
+        first = body, body[0] if self.page.look.is_compact else 0
+        caret, top = self._editors.places.get(self.document.path, first)
         with self.area.quietly():
             self.area.select(caret if content.holds(caret) else body)
         if top:

@@ -45,7 +45,7 @@ def test_random_keys_drags_and_outside_writes(edit):
             cuts = []
             for passage in record["ranges"]:
                 start, end = passage["start"], passage["end"]
-                part = lines[start["line"] : end["line"]] + [lines[end["line"]][: end["character"]]]
+                part = [*lines[start["line"] : end["line"]], lines[end["line"]][: end["character"]]]
                 cuts.append("\n".join(part)[start["character"] :])
             assert "\n\n".join(cuts) == record["text"], step
         elif "ranges" in record:
