@@ -13,7 +13,7 @@ from basehalf_tk.workspace.text.content import Edit
 from basehalf_tk.workspace.text.markdown import Blocks, Line, read_line
 
 # Lines styled beyond those in view, so that scrolling does not show them bare.
-_AHEAD = 50
+_AHEAD, _LONGEST_AHEAD = 50, 1500
 _MOST_SPANS = 450
 _FONT_STYLES = ("bold", "italic", "code", "bullet")
 _UNTAG = "{area tags first last} {foreach tag $tags {$area tag remove $tag $first $last}}"
@@ -49,7 +49,8 @@ class Styler:
     def refresh(self, ahead: int = _AHEAD) -> None:
         visible = self._area.visible_lines()
         for number in range(max(0, visible.start - ahead), min(len(self._styled), visible.stop + ahead)):
-            self.line(number)
+            if number in visible or len(self._area.buffer.lines[number]) <= _LONGEST_AHEAD:
+                self.line(number)
 
     def forget(self, part: str = "") -> None:
         """Has the lines that contain `part` styled again."""
