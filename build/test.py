@@ -10,7 +10,16 @@ import environment
 
 DEBIAN_PACKAGES = [
     *("xvfb", "openbox", "xdotool", "xterm", "xclip", "tmux", "fonts-dejavu-core"),
-    *("git", "iproute2", "poppler-utils", "binutils", "openssl", "procps"),
+    *(
+        "git",
+        "iproute2",
+        "poppler-utils",
+        "binutils",
+        "openssl",
+        "procps",
+        "desktop-file-utils",
+        "libglib2.0-bin",
+    ),
 ]
 # Debian's own Python comes without these.
 SYSTEM_PYTHON_PACKAGES = ["python3-tk", "python3-venv", "python3-dev"]
@@ -30,7 +39,7 @@ def main(arguments: list[str]) -> None:
         environment.run(python, "-m", "ruff", "check")
         environment.run(python, "-m", "ruff", "format", "--check")
         environment.run(python, "-m", "mypy")
-        environment.run(python, "build/binary.py")
+        environment.run(python, "build/binary.py", "--no-archive")
         arguments = ["--numprocesses", str(min(4, (os.cpu_count() or 1) + 1)), "--dist", "worksteal", "-q"]
     environment.run(python, "-m", "pytest", *arguments)
 

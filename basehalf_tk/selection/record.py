@@ -60,7 +60,8 @@ def place_in_file(record: Record) -> str:
     if "page" in record:
         return f"page {record['page']}"
     if "chapter_number" in record:
-        return str(record.get("chapter") or f"chapter {record['chapter_number']}")
+        number = record["chapter_number"]
+        return str(record.get("chapter") or (f"chapter {number}" if number else "front matter"))
     return ""
 
 

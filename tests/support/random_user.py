@@ -162,7 +162,10 @@ class User:
         try:
             self.window.until(lambda: not self.disagreement())
         except AssertionError:
-            raise AssertionError(self.disagreement()) from None
+            lately = (self.folder / "actions").read_text().split()[-8:]
+            raise AssertionError(
+                f"{self.disagreement()} from {self.app.selection.source!r}, after {lately}"
+            ) from None
         finally:
             os.close(lock)
 

@@ -88,6 +88,8 @@ class InPlace:
             editor.flush()
             editor.close()
             editor.destroy()
+            if self._app.selection.source is editor:
+                self._canvas.select([path])
         if field:
             text = field.value.get()
             field.destroy()

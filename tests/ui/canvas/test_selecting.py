@@ -134,3 +134,11 @@ def test_a_click_meant_for_a_note_that_is_still_opening_selects_no_card(trip):
     trip.app.panes.open("a.md")
     trip.click(point)
     assert chosen(trip) == ("card", "a.md")
+
+
+def test_a_note_being_edited_on_its_card_gives_way_when_its_folder_goes(trip, workspace):
+    trip.app.panes.show_card("maps/north.md")
+    trip.key("e")
+    assert "cursor" in trip.record
+    shutil.rmtree(workspace.file("maps"))
+    trip.until(lambda: chosen(trip) == ("folder", "."))
