@@ -111,12 +111,17 @@ def bind_command(root: Path, shell: str) -> str:
 
 
 def start_detached(
-    argv: list[str], environment: dict[str, str], output: IO[bytes], folder: Path | None = None
+    argv: list[str],
+    environment: dict[str, str],
+    output: IO[bytes],
+    folder: Path | None = None,
+    *,
+    console: bool = False,
 ) -> "subprocess.Popen[bytes]":
-    """Out of reach of whatever ends our window."""
+    """Out of reach of whatever ends our window. On Windows, `console` gives it a console window."""
     options: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
-        options = {"creationflags": subprocess.CREATE_NO_WINDOW}
+        options = {"creationflags": subprocess.CREATE_NEW_CONSOLE if console else subprocess.CREATE_NO_WINDOW}
     return subprocess.Popen(
         argv,
         env=environment,

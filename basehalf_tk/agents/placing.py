@@ -5,19 +5,16 @@ Everything here waits for other programs, so the window calls it from a thread.
 
 import re
 import shlex
-import subprocess
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from basehalf_tk.agents import raising
 from basehalf_tk.agents.environment import Outcome, read_output, run_briefly, start_detached
 from basehalf_tk.agents.session import START_SECONDS, SessionFolder
-from basehalf_tk.agents.terminals import CONSOLE, Terminal
+from basehalf_tk.agents.terminals import CONSOLE, CUSTOM, Terminal
 from basehalf_tk.system.errors import Refusal, reason_of
 from basehalf_tk.system.files import write_atomic
 from basehalf_tk.system.folders import registry_folder
@@ -91,13 +88,11 @@ def open_place(
         if (outcome := run_briefly(step, environment)).code != 0:
             raise failure(terminal, outcome)
     with tempfile.TemporaryFile() as output:
+        folder = order.folder.path if "{script_name}" in template else None
         try:
-            if sys.platform == "win32" and terminal.id in (CONSOLE.id, "custom"):
-                console = subprocess.CREATE_NEW_CONSOLE
-                process = subprocess.Popen(argv, env=environment, cwd=Path.home(), creationflags=console)
-            else:
-                folder = order.folder.path if "{script_name}" in template else None
-                process = start_detached(argv, environment, output, folder)
+            process = start_detached(
+                argv, environment, output, folder, console=terminal.id in (CONSOLE.id, CUSTOM)
+            )
         except OSError as error:
             raise failure(terminal, Outcome(127, reason_of(error))) from None
         threading.Thread(target=process.wait, daemon=True).start()

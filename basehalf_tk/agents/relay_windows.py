@@ -2,6 +2,7 @@
 
 import ctypes
 import msvcrt
+import os
 import signal
 import subprocess
 import sys
@@ -26,8 +27,8 @@ class ConsoleHost:
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
         console.show()
-        self._keys = open("CONIN$", "r+b", buffering=0)  # noqa: SIM115
-        self._display = open("CONOUT$", "r+b", buffering=0)  # noqa: SIM115
+        # Not through `open`, which refuses both directions at once, and programs need that to set modes.
+        self._keys, self._display = (os.open(name, os.O_RDWR | os.O_BINARY) for name in ("CONIN$", "CONOUT$"))
         # The console sends these to all its processes. Ignoring them would be inherited; a handler is not.
         for number in (signal.SIGINT, signal.SIGBREAK):
             signal.signal(number, lambda *_: None)
@@ -56,7 +57,7 @@ class ConsoleHost:
             _kernel.CloseHandle(job)
 
     def hold(self, message: str) -> Ending:
-        self._display.write(f"\r\n{message} Press Enter to close.\r\n".encode())
+        os.write(self._display, f"\r\n{message} Press Enter to close.\r\n".encode())
         while not (ending := self._obey()):
             while msvcrt.kbhit():
                 if msvcrt.getwch() in "\r\x03":
@@ -64,8 +65,8 @@ class ConsoleHost:
         return ending
 
     def close(self) -> None:
-        self._keys.close()
-        self._display.close()
+        os.close(self._keys)
+        os.close(self._display)
 
     def linger(self) -> None:
         """Nothing else ever lives in this console."""
@@ -74,5 +75,5 @@ class ConsoleHost:
         time.sleep(_POLL_SECONDS)
         requests = self._reporter.folder.take_requests()
         if "ring" in requests:
-            self._display.write(b"\x07")
+            os.write(self._display, b"\x07")
         return "stop" if "stop" in requests else "restart" if "restart" in requests else None

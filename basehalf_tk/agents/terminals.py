@@ -19,7 +19,7 @@ from basehalf_tk.system.settings import Settings
 
 Placement = Literal["window", "tab", "right", "down"]
 Step = tuple[str, ...]
-AUTOMATIC = "auto"
+AUTOMATIC, CUSTOM = "auto", "custom"
 SYSTEM = sys.platform if sys.platform in ("darwin", "win32") else "linux"
 
 
@@ -323,7 +323,7 @@ def chosen_terminal(settings: Settings) -> Terminal | None:
         settings.complain("`terminal` must be a terminal's name, or a list of words that starts one.")
         return None
     step = ("{program}", *words, *([] if "{command}" in words else ["{command}"]))
-    return Terminal("custom", os.path.basename(program), SYSTEM, (program,), {"window": (step,)})
+    return Terminal(CUSTOM, os.path.basename(program), SYSTEM, (program,), {"window": (step,)})
 
 
 def resolve_terminal(choice: Terminal | None, environment: dict[str, str]) -> Terminal:

@@ -26,7 +26,7 @@ def skip_loudly(reason):
 def isolation():
     """The words that run a command in a network of its own, which has nothing but loopback."""
     if sys.platform == "linux" and shutil.which("unshare") and shutil.which("ip"):
-        as_user = [] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"]
+        as_user = [] if os.geteuid() == 0 else ["--map-root-user"]
         words = ["unshare", *as_user, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
         routes = subprocess.run([*words, "ip", "-json", "address", "show", "up"], capture_output=True)
         if routes.returncode == 0 and [link["ifname"] for link in json.loads(routes.stdout) if link] == [

@@ -9,6 +9,7 @@ from basehalf_tk.agents import terminals
 from basehalf_tk.agents.catalog import NO_AGENT, configured_agents, default_agent, join_words, split_words
 from basehalf_tk.agents.environment import user_environment
 from basehalf_tk.system.errors import Refusal
+from basehalf_tk.ui import keys
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.settings.agent_form import AgentForm
 from basehalf_tk.ui.tasks import while_alive
@@ -17,7 +18,6 @@ from basehalf_tk.ui.widgets.dialog import Dialog
 
 _SHARING = {"text": "The place and the text", "pointer": "Only the place", "off": "Nothing"}
 _THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
-_OWN_COMMAND = "custom"
 
 
 class Choice(ttk.Combobox):
@@ -30,6 +30,8 @@ class Choice(ttk.Combobox):
             chosen(self._keys[self.current()])
 
         self.bind("<<ComboboxSelected>>", on_choice)
+        # Tk would step through the choices, and each step would be saved.
+        keys.bind_wheel(self, lambda *_: None)
 
     def offer(self, labels: dict[str, str], current: str | None) -> None:
         self._keys = list(labels)
@@ -43,6 +45,7 @@ class SettingsDialog(Dialog):
         super().__init__(app.root, app.theme, "Settings")
         self._settings = settings = app.settings
         self._variables: list[tk.Variable] = []
+        self._shown: dict[str, list[str]] = {}
         self._installed: dict[str, terminals.Terminal] | None = None
         self._automatic = "Automatic"
         settings.reload()
@@ -51,7 +54,7 @@ class SettingsDialog(Dialog):
 
         self._add("Agents can see", self._radios("sharing", _SHARING))
         self.secrets = self._field("such as *.secret private/*", self._save_secrets)
-        self.secrets.value.set(join_words(tuple(settings.strings("secret_files"))))
+        self._show_words("secret_files", self.secrets)
         self._add(
             "Also secret", self.secrets, "Text selected in these files is withheld, as in .env and key files."
         )
@@ -124,6 +127,10 @@ class SettingsDialog(Dialog):
         field.bind("<FocusOut>", lambda _: save())
         return field
 
+    def _show_words(self, key: str, field: Field) -> None:
+        self._shown[key] = self._settings.strings(key)
+        field.value.set(join_words(tuple(self._shown[key])))
+
     def _save_words(self, key: str, field: Field) -> bool:
         try:
             words = list(split_words(field.value.get()))
@@ -131,8 +138,10 @@ class SettingsDialog(Dialog):
             self._problem.configure(text=f"{error} in: {field.value.get()[:40]}")
             return False
         self._problem.configure(text="")
-        if words != (self._settings.get(key) or []):
+        # A field that was not edited must not replace what the file holds, which it may not be able to show.
+        if words != self._shown.get(key):
             self._settings.set(key, words or None)
+            self._shown[key] = words
         return True
 
     def _save_secrets(self) -> bool:
@@ -150,22 +159,23 @@ class SettingsDialog(Dialog):
         chosen = terminals.chosen_terminal(self._settings)
         installed = terminals.known_terminals() if self._installed is None else self._installed
         labels = {terminals.AUTOMATIC: self._automatic} | {key: one.name for key, one in installed.items()}
-        if chosen and chosen.id not in (*labels, _OWN_COMMAND):
+        if chosen and chosen.id not in (*labels, terminals.CUSTOM):
             labels[chosen.id] = f"{chosen.name} (not found)"
         self.terminal.offer(
-            labels | {_OWN_COMMAND: "A command of my own"}, chosen.id if chosen else terminals.AUTOMATIC
+            labels | {terminals.CUSTOM: "A command of my own"}, chosen.id if chosen else terminals.AUTOMATIC
         )
-        if chosen and chosen.id == _OWN_COMMAND:
-            self.terminal_command.value.set(join_words(split_words(self._settings.get("terminal"))))
+        if chosen and chosen.id == terminals.CUSTOM:
+            self._show_words("terminal", self.terminal_command)
         else:
             self.terminal_command.grid_remove()
 
     def _choose_terminal(self, key: str) -> None:
-        if key == _OWN_COMMAND:
+        if key == terminals.CUSTOM:
             self.terminal_command.grid()
             self.terminal_command.focus_set()
         else:
             self.terminal_command.grid_remove()
+            self._shown.pop("terminal", None)
             self._settings.set("terminal", None if key == terminals.AUTOMATIC else key)
 
     def _show_agents(self) -> None:

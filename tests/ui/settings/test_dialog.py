@@ -2,6 +2,7 @@ from basehalf_tk.system import yamlio
 from basehalf_tk.system.settings import Settings
 from basehalf_tk.ui.settings.agent_form import AgentForm
 from basehalf_tk.ui.settings.dialog import SettingsDialog
+from support.machine import write_files
 
 
 def open_settings(window):
@@ -64,11 +65,17 @@ def test_an_agent_is_added_and_removed(open_window):
 
 def test_a_damaged_file_is_reported_and_kept(open_window):
     file = Settings().path
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("sharing: [")
+    write_files(file.parent, {file.name: "sharing: ["})
     window = open_window()
     assert "cannot be read" in window.notices[0]
     open_settings(window).buttons["Done"].invoke()
     assert file.read_text() == "sharing: ["
     open_settings(window).body.nametowidget("theme.dark").invoke()
     assert [kept.read_text() for kept in file.parent.glob("settings.damaged-*")] == ["sharing: ["]
+
+
+def test_opening_and_closing_changes_nothing(open_window):
+    file, text = Settings().path, "secret_files: [a, {odd: one}]  # mine\nterminal: urxvt -e\n"
+    write_files(file.parent, {file.name: text})
+    open_settings(open_window()).buttons["Done"].invoke()
+    assert file.read_text() == text
