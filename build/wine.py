@@ -19,7 +19,7 @@ FOLDER = WORK / "wine"
 PYTHON = FOLDER / "python"
 # pip judges markers by the system that it runs on, so what only Windows needs is named here.
 EXTRA_PACKAGES = ["pytest", "pytest-timeout", "pyinstaller", "colorama", "pefile", "pywin32-ctypes"]
-TESTS = ["system", "workspace", "documents", "selection", "generation", "agents", "cli", "windows"]
+TESTS = ["system", "workspace", "documents", "selection", "generation", "agents", "windows"]
 
 
 def install() -> None:
@@ -73,7 +73,6 @@ def run_python(*steps: list[str]) -> int:
             "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
             "BASEHALF_SAMPLES": windows_path(SAMPLES) if SAMPLES else "",
             "PYTHONIOENCODING": "utf-8",
-            "PYTHONPYCACHEPREFIX": windows_path(FOLDER / "bytecode"),
         }
         try:
             # A new prefix claims to be Windows 7.

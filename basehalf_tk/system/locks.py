@@ -19,11 +19,12 @@ if sys.platform == "win32":
 
     def _open_locked(path: Path, *, exclusive: bool) -> int | None:
         # Refusing to share write access is the lock: unlike LockFile, it passes to a child.
-        share_read, open_always, sharing_violation = 1, 4, 32
+        # Deleting stays allowed, as it is elsewhere, so that `git clean` does not fail on a lock.
+        share_read_and_delete, open_always, sharing_violation = 1 | 4, 4, 32
         access = _winapi.GENERIC_READ | (_winapi.GENERIC_WRITE if exclusive else 0)
         disposition = open_always if exclusive else _winapi.OPEN_EXISTING
         try:
-            handle = _winapi.CreateFile(str(path), access, share_read, 0, disposition, 0, 0)
+            handle = _winapi.CreateFile(str(path), access, share_read_and_delete, 0, disposition, 0, 0)
         except OSError as error:
             if error.winerror == sharing_violation:
                 return None
