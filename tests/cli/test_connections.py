@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from basehalf_tk.workspace.badges import describe, read_description
-from basehalf_tk.workspace.connections import index
+from basehalf_tk.workspace.connections import facts, index
+from basehalf_tk.workspace.ignoring import Scope
 from basehalf_tk.workspace.layout import Layouts
 from basehalf_tk.workspace.placing import Place
 from support.machine import BASEHALF, commit_all, git, run_cli, run_json, wait_until, write_files
@@ -173,18 +174,35 @@ def test_the_cache_is_used_but_never_believed(workspace, monkeypatch):
         index.build_index(workspace)
         return json.loads(workspace.read_own(index.CACHE))
 
-    wait_until(lambda: all(row[0] for row in cached()["files"].values()))
+    wait_until(lambda: all(row[0] for row in cached()["headers"].values()))
     with monkeypatch.context() as patch:
-        patch.setattr(index, "_reader", None)
+        patch.setattr(facts, "of_header", None)
         assert index.build_index(workspace).lists()["n.md"].texts == ["a.md"]
-    cache, status = cached(), workspace.file("n.md").stat()
-    cache["files"]["m.md"][1] = [{"not": "text"}]
-    workspace.write_own(index.CACHE, json.dumps(cache).encode())
+    for nonsense in ([{"not": "text"}], "a.md", 3):
+        cache = cached()
+        cache["headers"]["m.md"][1] = nonsense
+        workspace.write_own(index.CACHE, json.dumps(cache).encode())
+        assert index.build_index(workspace).lists()["m.md"].texts == ["a.md"]
+    status = workspace.file("n.md").stat()
     write_files(workspace.root, {"n.md": listing("b.md")})
     if os.name != "nt":  # Windows keeps no time that cannot be set back.
         os.utime(workspace.file("n.md"), ns=(status.st_atime_ns, status.st_mtime_ns))
-    lists = index.build_index(workspace).lists()
-    assert (lists["n.md"].texts, lists["m.md"].texts) == (["b.md"], ["a.md"])
+    assert index.build_index(workspace).lists()["n.md"].texts == ["b.md"]
+
+
+def test_the_index_takes_in_what_the_walk_does_as_ignore_rules_change(workspace):
+    write_files(
+        workspace.root, dict.fromkeys(["a.md", "a.md~", "d/e/x.MD", "d/y.log", "node_modules/z.md"], "")
+    )
+    for name, rules in [
+        (".gitignore", "*.log"),
+        (".gitignore", "x.*"),
+        ("d/.gitignore", "!x.*"),
+        (".gitignore", "d/"),
+    ]:
+        write_files(workspace.root, {name: rules})
+        for _ in ("cold", "warm"):
+            assert index.build_index(workspace).paths == {item.path for item, _ in Scope(workspace).walk()}
 
 
 def test_commands_that_run_at_once_lose_no_entry(workspace, run):

@@ -1,5 +1,6 @@
 """The window's picture of every description and connection."""
 
+import gc
 import json
 from collections.abc import Callable, Iterable
 
@@ -9,6 +10,8 @@ from basehalf_tk.ui.tasks import Later
 from basehalf_tk.workspace.connections.graph import Graph, Node, nodes_in
 from basehalf_tk.workspace.paths import after_moves
 from basehalf_tk.workspace.root import Workspace
+
+_MANY_NODES = 5_000
 
 
 def read_nodes(workspace: Workspace, paths: Iterable[str]) -> list[Node]:
@@ -30,7 +33,7 @@ class Store:
         self._app = app
         self._moves: list[dict[str, str]] = []
         self._next_piece = Later(app.root, 1, self._take_piece)
-        self._incoming = Graph()
+        self._unseen: set[str] = set()
         self._pieces: list[bytes] = []
         self._when_whole: Callable[[], object] = lambda: None
         app.moved.connect(self._on_moved)
@@ -46,7 +49,7 @@ class Store:
 
     def replace(self, pieces: list[bytes], then: Callable[[], object]) -> None:
         """Takes in a whole survey, a piece at a time so that the canvas keeps drawing."""
-        self._incoming, self._pieces, self._when_whole = Graph(), pieces, then
+        self._unseen, self._pieces, self._when_whole = set(self.graph.nodes), pieces, then
         self._take_piece()
 
     def tracker(self) -> Callable[[str], str]:
@@ -70,14 +73,19 @@ class Store:
             self.changed.emit(touched)
 
     def _take_piece(self) -> None:
-        for row in json.loads(self._pieces.pop()) if self._pieces else ():
-            self._incoming.put(Node.from_json(row))
+        for node in map(Node.from_json, json.loads(self._pieces.pop()) if self._pieces else ()):
+            self._unseen.discard(node.path)
+            if node.path not in self.fresh and node != self.graph.nodes.get(node.path):
+                self.graph.put(node)
         if self._pieces:
+            if len(self.graph.nodes) > _MANY_NODES:
+                # A full collection over so many would stop the canvas for several frames.
+                gc.freeze()
             self._next_piece.ensure()
             return
-        for path in self.fresh:
-            self._incoming.put(self.graph.node(path))
-        self.graph, self._incoming = self._incoming, Graph()
+        for path in self._unseen - self.fresh:
+            self.graph.put(Node(path))
+        self._unseen = set()
         try:
             self.changed.emit(None)
         finally:

@@ -1,6 +1,7 @@
 """Who is upstream and downstream of whom, and what is wrong."""
 
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import Any, Literal, NamedTuple
 
 from basehalf_tk.workspace.connections.entries import REASONS, Entry, Finder, key_of
@@ -42,7 +43,9 @@ class Node(NamedTuple):
 
     @staticmethod
     def from_json(row: list[Any]) -> "Node":
-        return Node(row[0], tuple(map(Entry._make, row[1])), row[2], tuple(map(Problem._make, row[3])))
+        # A path is held once, however many lists name it.
+        entries = tuple(Entry(intern(text), intern(path), fault) for text, path, fault in row[1])
+        return Node(intern(row[0]), entries, row[2], tuple(map(Problem._make, row[3])))
 
 
 def nodes_in(workspace: Workspace, index: Index) -> Iterator[Node]:

@@ -1,23 +1,28 @@
 """Every upstream list and badge of a workspace, reading only the files that changed since last time.
 
-The cache only says where to look: entries are checked again by whoever uses them, and an edit reads the file.
+A warm look costs a listing of each folder and the status of each note, and little else: which names are
+ignored is cached too. The cache only says where to look. Paths come from the disk, and edits read the file.
 """
 
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
+from zlib import crc32
 
+from basehalf_tk.workspace.connections.bulk import without_collecting
 from basehalf_tk.workspace.ignoring import Scope
-from basehalf_tk.workspace.items import is_hidden
+from basehalf_tk.workspace.items import is_folder_entry, is_hidden, kind_of_file
 from basehalf_tk.workspace.paths import is_item_path, join
 from basehalf_tk.workspace.root import Workspace
 
 CACHE = "cache/connections.json"
-_VERSION = 1
+_VERSION = 2
 _SECOND = 10**9
+_PARTS = ("listings", "headers", "sidecars", "badges")
 
 
 class Facts(NamedTuple):
@@ -44,91 +49,133 @@ class Index(NamedTuple):
         }
 
 
-class _LinkNotingScope(Scope):
-    """The walk never yields a link to the workspace's own top, which looks like another workspace."""
-
-    def __init__(self, workspace: Workspace, links: list[str]) -> None:
-        super().__init__(workspace)
-        self._links = links
-
-    def skips(self, path: str, is_folder: bool) -> bool:
-        if is_folder and os.path.islink(self.workspace.file(path)):
-            self._links.append(path)
-        return super().skips(path, is_folder)
-
-
+@without_collecting()
 def build_index(workspace: Workspace, entered: Iterable[str] = ()) -> Index:
     """`entered` are ignored folders to take in all the same."""
-    cached, fresh = _load(workspace), {}
-    index = Index(set(), {}, {}, {}, [])
-    started = time.time_ns()
-
-    def note_down(name: str, path: str, entry: os.DirEntry[str], kind: str, into: dict[str, Facts]) -> None:
-        try:
-            stamp = stamp_of(entry.stat(), started)
-        except OSError:
-            return
-        row: Any = cached.get(name)
-        if not (stamp and type(row) is list and row[:1] == [stamp] and _is_sound(row)):
-            facts = _reader(kind)(workspace, path)
-            row = [stamp, *facts] if facts else [stamp]
-        fresh[name] = row
-        if len(row) > 1:
-            into[path] = Facts(*row[1:])
-
-    scope = _LinkNotingScope(workspace, index.folder_links)
-    scope.entered.update(entered)
-    for (path, kind), entry in scope.walk():
-        index.paths.add(path)
-        if kind == "note":
-            note_down(path, path, entry, "header", index.headers)
-    for path, entry in _mirror_files(workspace):
-        into = index.badges if entry.name == "badge.yaml" else index.sidecars
-        note_down(f"/{path}/{entry.name}", path, entry, entry.name, into)
-    if fresh != cached:
+    indexer = _Indexer(workspace, entered)
+    pending = [("", indexer.rules_stamp(0, workspace.file(".git/info/exclude")))]
+    while pending:
         with suppress(OSError):
-            workspace.write_own(
-                CACHE, json.dumps({"version": _VERSION, "files": fresh}, separators=(",", ":")).encode()
-            )
-    return index
+            pending += indexer.take_folder(*pending.pop())
+    indexer.take_mirrors()
+    if indexer.fresh != indexer.cached:
+        with suppress(OSError):
+            workspace.write_own(CACHE, json.dumps(indexer.fresh, separators=(",", ":")).encode())
+    return indexer.index
 
 
 def stamp_of(status: os.stat_result, now: int) -> int:
     """Differs whenever the file does. It is 0 for a file too new for the clock to show another change."""
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    if abs(now - changed) < (_SECOND // 40 if changed % _SECOND else 2 * _SECOND):
-        return 0
+    return 0 if abs(now - changed) < (_SECOND // 40 if changed % _SECOND else 2 * _SECOND) else _stamp(status)
+
+
+def _stamp(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
-def _reader(kind: str) -> Callable[[Workspace, str], Facts | None]:
-    # Imported late: a command that finds everything in the cache needs no parser.
-    from basehalf_tk.workspace.connections import facts
+class _Indexer:
+    """The cache has, by folder, the names passed over in a listing, and by file a stamp and its facts."""
 
-    return {"header": facts.of_header, "upstream.yaml": facts.of_sidecar, "badge.yaml": facts.of_badge}[kind]
+    def __init__(self, workspace: Workspace, entered: Iterable[str]) -> None:
+        self.index = Index(set(), {}, {}, {}, [])
+        self.cached = _load(workspace)
+        self.fresh: dict[str, Any] = {part: {} for part in _PARTS} | {"version": _VERSION}
+        self._workspace = workspace
+        self._scope = Scope(workspace)
+        self._scope.entered.update(entered)
+        self._now = time.time_ns()
+
+    def rules_stamp(self, inherited: int, file: os.PathLike[str]) -> int:
+        try:
+            return hash((inherited, stamp_of(os.stat(file), self._now) or self._now))
+        except OSError:
+            return inherited
+
+    def take_folder(self, folder: str, rules: int) -> list[tuple[str, int]]:
+        """Returns its subfolders. `rules` stands for the ignore files above it."""
+        place, prefix = self._workspace.file(folder), join(folder, "")
+        with os.scandir(place) as listing:
+            entries = list(listing)
+        files = {
+            entry.name: entry
+            for entry in entries
+            if entry.is_file(follow_symlinks=False) or not is_folder_entry(entry)
+        }
+        if ".gitignore" in files:
+            rules = self.rules_stamp(rules, files[".gitignore"])
+        names = crc32(os.fsencode("/".join(files)))
+        signature = hash((rules, names, os.stat(place).st_ino, folder in self._scope.entered))
+        row = self.cached["listings"].get(folder)
+        if not row or row[0] != signature:
+            row = [
+                signature,
+                [name for name in files if is_hidden(name) or self._scope.skips(prefix + name, False)],
+            ]
+        self.fresh["listings"][folder] = row
+        passed_over = set(row[1] or ())
+        paths = {prefix + name: entry for name, entry in files.items() if name not in passed_over}
+        self.index.paths.update(paths)
+        self._take(
+            "headers",
+            {
+                path: entry
+                for path, entry in paths.items()
+                if path[-3:] == ".md" or kind_of_file(path) == "note"
+            },
+        )
+
+        subfolders = []
+        for entry in entries if len(entries) > len(files) else ():
+            if entry.name not in files and not is_hidden(entry.name):
+                path, is_link = prefix + entry.name, entry.is_symlink()
+                self.index.folder_links.extend([path] * is_link)
+                if not self._scope.skips(path, True):
+                    self.index.paths.add(path)
+                    subfolders += [(path, rules)] * (not is_link)
+        return subfolders
+
+    def take_mirrors(self) -> None:
+        files = list(_mirror_files(self._workspace))
+        for part, name in (("sidecars", "upstream.yaml"), ("badges", "badge.yaml")):
+            self._take(part, {path: entry for path, entry in files if entry.name == name})
+
+    def _take(self, part: str, files: dict[str, os.DirEntry[str]]) -> None:
+        cached, fresh, found = self.cached[part], self.fresh[part], getattr(self.index, part)
+        for path, entry in files.items():
+            try:
+                status = entry.stat()
+            except OSError:
+                continue
+            row = cached.get(path)
+            if not row or row[0] != _stamp(status):
+                row = [stamp_of(status, self._now), *self._read(part, path)]
+            fresh[path] = row
+            if len(row) > 1:
+                found[path] = Facts(row[1]) if len(row) == 2 else Facts(*row[1:])
+
+    def _read(self, part: str, path: str) -> list[Any]:
+        # Imported late: a command that finds everything in the cache needs no parser.
+        from basehalf_tk.workspace.connections import facts
+
+        read = {"headers": facts.of_header, "sidecars": facts.of_sidecar, "badges": facts.of_badge}[part]
+        known = read(self._workspace, path)
+        return [] if known is None else [known.texts] if known == Facts(known.texts) else list(known)
 
 
 def _load(workspace: Workspace) -> dict[str, Any]:
-    with suppress(OSError, ValueError, RecursionError):
-        cache = json.loads(workspace.read_own(CACHE) or b"0")
-        if (
-            isinstance(cache, dict)
-            and cache.get("version") == _VERSION
-            and isinstance(cache.get("files"), dict)
-        ):
-            return cache["files"]  # type: ignore[no-any-return]
-    return {}
-
-
-def _is_sound(row: list[Any]) -> bool:
-    if len(row) != 5:
-        return len(row) == 1
-    _, texts, flaw, description, subject = row
-    try:
-        "".join((*(texts or ()), flaw, description, subject or ""))
-    except TypeError:
-        return False
-    return texts is None or type(texts) is list
+    """A cache that is not wholly of the right shape is not used at all."""
+    with suppress(OSError, ValueError, RecursionError, TypeError, LookupError, AttributeError):
+        cache: dict[str, Any] = json.loads(workspace.read_own(CACHE) or b"{}")
+        rows = list(chain.from_iterable(cache[part].values() for part in _PARTS))
+        lists = [row[1] for row in rows if len(row) > 1 and row[1] is not None]
+        rest = [row[2:] for row in rows if len(row) > 2]
+        # Joining is the quickest way to learn that all are strings.
+        "".join(chain(*lists, *((flaw, description, subject or "") for flaw, description, subject in rest)))
+        is_whole = all(len(row) == 2 for row in cache["listings"].values())
+        if cache["version"] == _VERSION and is_whole and {*map(type, rows), *map(type, lists)} <= {list}:
+            return cache
+    return {part: {} for part in _PARTS}
 
 
 def _mirror_files(workspace: Workspace) -> Iterator[tuple[str, os.DirEntry[str]]]:

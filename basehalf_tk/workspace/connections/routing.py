@@ -16,7 +16,7 @@ _CORNER = 20
 
 
 def find_route(source: Place, target: Place, lane: int, cards: PlaceIndex | None) -> Route:
-    """`lane`, from -2 to 2 or else ±TWO_WAY, keeps apart lines that share a gap. Without `cards`, none is avoided."""
+    """`lane`, -2 to 2 or ±TWO_WAY, parts lines that share a gap. Without `cards`, none is avoided."""
     is_level = _gap(source, target) >= _gap(_turned(source), _turned(target))
     level = _routes(source, target, lane)
     upright = ([(y, x) for x, y in route] for route in _routes(_turned(source), _turned(target), lane))

@@ -7,6 +7,7 @@ unusual for the splicer is refused instead of damaged.
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from basehalf_tk.system import yamlio
@@ -73,6 +74,8 @@ def with_list(source: str, entries: Sequence[str], newline: str, *, keep_key: bo
     return result
 
 
+# One edit looks at the same text several times.
+@lru_cache(maxsize=16)
 def _mapping(source: str) -> dict[str, Any]:
     value = yamlio.load(source)
     if value is not None and not isinstance(value, dict):

@@ -38,7 +38,7 @@ def read_stored(workspace: Workspace, path: str) -> Stored:
 def has_header(workspace: Workspace, path: str) -> bool:
     """Whether this is a note whose header counts. That of a file outside the workspace is never read."""
     return (
-        kind_of_file(path) == "note" and workspace.really_holds(path) and os.path.isfile(workspace.file(path))
+        kind_of_file(path) == "note" and os.path.isfile(workspace.file(path)) and workspace.really_holds(path)
     )
 
 

@@ -9,7 +9,7 @@ from basehalf_tk.system.errors import Refusal, reason_of
 T = TypeVar("T")
 R = TypeVar("R")
 # Each write mostly waits for the disk.
-_WRITERS = 16
+_WRITERS = 8
 
 
 def for_each(work: Callable[[T], R | None], jobs: Iterable[T], failures: list[str]) -> list[R]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from basehalf_tk.workspace.connections.bulk import without_collecting
 from basehalf_tk.workspace.connections.index import stamp_of
 from basehalf_tk.workspace.ignoring import Scope
 from basehalf_tk.workspace.links import fold
@@ -29,6 +30,7 @@ class Difference(NamedTuple):
     unwatched: list[str]
 
 
+@without_collecting()
 def compare(
     workspace: Workspace, snapshot: Snapshot, touched: Collection[str], *, read: bool = True
 ) -> Difference:

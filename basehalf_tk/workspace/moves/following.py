@@ -210,9 +210,11 @@ def _record(
                 )
             snapshot.put([record])
     snapshot.put(record._replace(born=0) for record in arrivals)
-    for path, record in difference.after.items():
-        former = origins.get(path) or difference.before.get(path)
-        snapshot.put([record._replace(born=min(former.born, now) if former else moment)])
+    formers = difference.before | origins
+    snapshot.put(
+        record._replace(born=min(former.born, now) if (former := formers.get(path)) else moment)
+        for path, record in difference.after.items()
+    )
 
 
 def _owe(

@@ -15,7 +15,7 @@ from basehalf_tk.workspace.connections.editing import Edit, edit_while_locked, r
 from basehalf_tk.workspace.connections.entries import key_of
 from basehalf_tk.workspace.connections.index import Index
 from basehalf_tk.workspace.connections.upstream import SIDECAR, list_in_header, read_header
-from basehalf_tk.workspace.drafts import DRAFT_FILE, with_mentions_renamed
+from basehalf_tk.workspace.drafts import DRAFT_FILE, media_of, with_mentions_renamed
 from basehalf_tk.workspace.items import kind_of_file
 from basehalf_tk.workspace.moves.batches import for_each
 from basehalf_tk.workspace.moves.note_links import Rewrite, reanchor_attachments, take_back
@@ -188,5 +188,5 @@ def _rename_entries(workspace: Workspace, planned: ListPlan) -> Edit:
 
 
 def _rename_mentions(workspace: Workspace, path: str, renames: dict[str, str]) -> None:
-    if (draft := workspace.own_file(mirror(path, DRAFT_FILE))).is_file():
+    if media_of(path) and (draft := workspace.own_file(mirror(path, DRAFT_FILE))).is_file():
         rewrite(draft, lambda data: with_mentions_renamed(data, renames))

@@ -17,6 +17,7 @@ from basehalf_tk.workspace.root import Workspace
 FOLDER_SIZE = -1
 _FILE_NAME = "moves-1.sqlite"
 _SCHEMA = """
+PRAGMA cache_size = -32000;
 CREATE TABLE IF NOT EXISTS items (
     path BLOB PRIMARY KEY, size, mtime, inode, stamp, digest, sample, born, gone, guess
 );

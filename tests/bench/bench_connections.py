@@ -1,0 +1,134 @@
+"""Indexing connections, `context`, live repair, and drawing lines.
+
+Notes are seeded, a hundred to a folder, and each names two others as its upstream. Indexing is from nothing:
+every list, then the move snapshot, in CPU time, as both sizes share the disk's cache. For stalls, the real
+window opens on 50,000 notes with no index and draws a frame of a pan every 10 ms until it has caught up; the figure is the
+longest wait for a frame. `context` and `--version` run from source, taking turns. For live repair, 300 notes
+in the folder on show are renamed from outside, and the clock stops when the last of 300 lists is right.
+"""
+
+import random
+import shutil
+import statistics
+import subprocess
+import time
+
+from basehalf_tk.workspace.moves import tasks
+from basehalf_tk.workspace.root import Workspace
+from support import bench
+from support.machine import BASEHALF, write_files
+from support.moving import connections_of, listing, prose, rename
+from support.window import Window
+
+
+def connected_notes(folder, count):
+    chance = random.Random(count)
+    paths = [f"part {number // 100}/note {number}.md" for number in range(count)]
+    near = [
+        [paths[number - chance.randint(1, 4)], paths[number - chance.randint(5, 12)]]
+        for number in range(count)
+    ]
+    write_files(
+        folder, {path: listing(*near[number], body=prose(number)) for number, path in enumerate(paths)}
+    )
+    workspace = Workspace(folder)
+    workspace.prepare()
+    return workspace
+
+
+def indexing_seconds(workspace):
+    shutil.rmtree(workspace.data, ignore_errors=True)
+    workspace.file(".bh/cache/connections.json").unlink(missing_ok=True)
+    start = time.process_time()
+    tasks.survey(str(workspace.root), [])
+    tasks.notice(str(workspace.root), [""], {}, [], False)
+    return time.process_time() - start
+
+
+def pan_frame(window, number):
+    window.app.canvas.pan(6 if number // 100 % 2 else -6, 0)
+    window.pump()
+
+
+def stalls(workspace):
+    workspace.file(".bh/cache/connections.json").unlink()
+    window = Window(workspace, "part 1")
+    feature = window.app.canvas.tidy.__self__
+    for number in range(20):
+        pan_frame(window, number)
+    waits, busy = [], []
+    while not feature.keeper.is_idle:
+        time.sleep(0.01)
+        start = time.process_time()
+        waits.append(bench.timed(lambda: pan_frame(window, len(waits))))
+        busy.append(1000 * (time.process_time() - start))
+    assert len(feature.store.graph.nodes) == 50_000
+    detail = f"median {statistics.median(waits):.1f} ms over {len(waits):,} frames; at most {max(busy):.0f} ms of CPU"
+    bench.report(
+        "Longest frame while 50,000 notes are indexed", max(waits), " ms", at_most=100, detail=detail
+    )
+    zooms = iter(range(10**6))
+
+    def zoom_frame():
+        window.app.canvas.zoom_to(0.4 + next(zooms) % 2 / 50)
+        window.pump()
+
+    (with_lines,), count = bench.medians(zoom_frame), len(feature.lines.drawn)
+    window.app.canvas.layers.remove(feature.lines)
+    window.app.canvas.surface.delete("connection")
+    (without,) = bench.medians(zoom_frame)
+    bench.report(
+        f"Zoom frame with {count} lines, against none",
+        with_lines / without,
+        "×",
+        detail=f"{with_lines:.0f} ms",
+    )
+    window.close()
+
+
+def live_repair(folder):
+    count = 300
+    files = {f"note {number}.md": prose(number) for number in range(count)}
+    write_files(folder, files | {f"uses/{name}": listing(name) for name in files})
+    workspace = Workspace(folder)
+    window = Window(workspace)
+    connections_of(window)
+    window.idle_for(2)
+    start = time.perf_counter()
+    for name in files:
+        rename(workspace, name, f"new {name}")
+    for name in files:
+        window.until(lambda name=name: "new" in workspace.file(f"uses/{name}").read_text())
+    bench.report("300 live renames repaired", time.perf_counter() - start, " s", at_most=1.2)
+    window.close()
+
+
+def main():
+    with bench.scratch() as scratch:
+        live_repair(scratch / "live")
+        small = connected_notes(scratch / "small", 5_000)
+        seconds = statistics.median(indexing_seconds(small) for _ in range(3))
+
+        def command(*words):
+            return lambda: subprocess.run(
+                [*BASEHALF, *words], cwd=small.root, check=True, stdout=subprocess.DEVNULL
+            )
+
+        context, version = bench.medians(command("context", "part 7/note 750.md"), command("--version"))
+        detail = f"{context:.0f} ms and {version:.0f} ms"
+        bench.report(
+            "Warm `context` on 5,000 notes, against `--version`",
+            context / version,
+            "×",
+            at_most=3,
+            detail=detail,
+        )
+        large = connected_notes(scratch / "large", 50_000)
+        more = indexing_seconds(large)
+        detail = f"{more:.1f} s and {seconds:.1f} s"
+        bench.report("Indexing 50,000 notes, against 5,000", more / seconds, "×", at_most=12, detail=detail)
+        stalls(large)
+
+
+if __name__ == "__main__":
+    main()
