@@ -1,0 +1,1 @@
+"""Importing and exporting JSON Canvas files from the window."""
