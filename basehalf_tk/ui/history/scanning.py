@@ -1,0 +1,81 @@
+"""Feeds the watcher's reports to the history, in slices, and waits for git to finish what it has begun."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from basehalf_tk.ui.app import App
+from basehalf_tk.ui.slices import advance
+from basehalf_tk.ui.tasks import Later
+from basehalf_tk.workspace.changes import Change
+from basehalf_tk.workspace.history.checkouts import Checkouts
+from basehalf_tk.workspace.history.history import History
+from basehalf_tk.workspace.history.survey import Survey
+from basehalf_tk.workspace.paths import is_within
+from basehalf_tk.workspace.wording import counted
+
+
+class Scanner:
+    def __init__(self, app: App, history: History, publish: Callable[[], None]) -> None:
+        self._app = app
+        self._history = history
+        self._publish = publish
+        self._checkouts = Checkouts(history)
+        # Reports come before the look at everything, which would take a changed file for one that was so.
+        self._rounds: deque[Iterator[None]] = deque()
+        self._everything: Iterator[None] | None = None
+        self._next_slice = Later(app.root, 1, self._work)
+        self._wait_for_git = Later(app.root, 100, self._work)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._next_slice.is_pending or self._wait_for_git.is_pending
+
+    @property
+    def has_reports(self) -> bool:
+        return bool(self._rounds)
+
+    def start(self) -> None:
+        self._app.changes.connect(self._on_changes)
+        self._everything = Survey(self._history, self._app.scope).everything()
+        self._next_slice.ensure()
+
+    def finish(self) -> None:
+        """What the user made just before quitting must not be news at the next start."""
+        for steps in self._rounds:
+            advance(steps, 0.2)
+
+    def _on_changes(self, changes: list[Change]) -> None:
+        if changes := [change for change in changes if not is_within(change.path, ".bh")]:
+            self._rounds.append(Survey(self._history, self._app.scope).changes(changes))
+            self._next_slice.ensure()
+
+    def _work(self) -> None:
+        if self._rounds or self._everything:
+            self._next_slice.ensure()
+            if self._rounds:
+                # Taken off first, so that one which raises is not tried for ever.
+                steps = self._rounds.popleft()
+                if not advance(steps):
+                    self._rounds.appendleft(steps)
+                elif self._everything and not self._checkouts.is_under_way():
+                    self._publish()
+            elif self._everything and advance(self._everything):
+                self._everything = None
+        elif self._history.pending and self._checkouts.is_under_way():
+            self._wait_for_git.ensure()
+        else:
+            self._settle()
+
+    def _settle(self) -> None:
+        checkouts = self._checkouts
+        try:
+            if checkouts.settle():
+                files = counted(checkouts.count, "file")
+                did = (
+                    f"switched to {checkouts.switched_to}, which changed"
+                    if checkouts.switched_to
+                    else "updated"
+                )
+                self._app.notices.show(f"Git {did} {files}.", tone="muted", key="checkout")
+        finally:
+            self._publish()

@@ -1,0 +1,89 @@
+"""Tells the changes that git made by switching, pulling or resetting from those that somebody wrote.
+
+HEAD's log says which of its moves were commits. A commit changes no file, so work that an agent commits
+stays marked.
+"""
+
+import os
+import time
+from contextlib import suppress
+
+from basehalf_tk.workspace.git.objects import GitUnreadable
+from basehalf_tk.workspace.git.repository import Repository, find_repository
+from basehalf_tk.workspace.history.history import History
+from basehalf_tk.workspace.history.ledger import FOLDER_STAMP
+
+# Git writes the files, then the index, and only then moves HEAD.
+_HEAD_LAG_SECONDS = 0.4
+_LOCK_SECONDS = 10
+# The watcher may report one checkout in several batches.
+_ECHO_SECONDS = 5
+_MOST_LOG_BYTES, _MOST_STEPS = 1 << 18, 20
+
+
+class Checkouts:
+    def __init__(self, history: History) -> None:
+        # The branch that git last switched to. Empty if it stayed on one.
+        self.switched_to = ""
+        # How many files that changed.
+        self.count = 0
+        self._history = history
+        self._steps: list[tuple[str, str]] = []
+        self._noticed = 0.0
+
+    def is_under_way(self) -> bool:
+        """Whether git may be half way through one."""
+        repository = find_repository(self._history.workspace.root)
+        if repository is None:
+            return False
+        with suppress(OSError):
+            if abs(time.time() - os.stat(repository.git_folder / "index.lock").st_mtime) < _LOCK_SECONDS:
+                return True
+        return repository.seconds_since_index_changed() < _HEAD_LAG_SECONDS
+
+    def settle(self) -> bool:
+        """Takes git's own changes off the pending list. True if any files were among them."""
+        history, repository = self._history, find_repository(self._history.workspace.root)
+        if repository is None:
+            return False
+        if time.monotonic() - self._noticed > _ECHO_SECONDS:
+            self._steps, self.count, self.switched_to = [], 0, ""
+        with suppress(GitUnreadable):
+            self._read_steps(repository)
+        made = [
+            path for path in history.pending if any(self._made(repository, path, *s) for s in self._steps)
+        ]
+        files = sum(history.ledger.records[path].stamp != FOLDER_STAMP for path in made)
+        history.forget(made)
+        self.count += files
+        return files > 0
+
+    def _read_steps(self, repository: Repository) -> None:
+        ledger, log = self._history.ledger, repository.git_folder / "logs/HEAD"
+        size = log.stat().st_size if log.is_file() else 0
+        branch, commit = repository.head()
+        was_branch, was_commit, read = ledger.facts.get("git", (branch, commit, size))
+        ledger.note(git=[branch, commit, size])
+        if read < size:
+            with open(log, "rb") as file:
+                file.seek(max(read, size - _MOST_LOG_BYTES))
+                rows = [line.partition("\t") for line in file.read(size - read).decode("latin-1").split("\n")]
+            moves = [row[0].split(" ") for row in rows if row[1] and not row[2].startswith("commit")]
+            steps = [(move[0], move[1]) for move in moves if len(move) > 2 and move[0] != move[1]]
+        else:
+            steps = [(was_commit, commit)] * (branch != was_branch)
+        if steps:
+            self._steps, self._noticed = (self._steps + steps)[-_MOST_STEPS:], time.monotonic()
+            self.count, self.switched_to = 0, (branch or commit[:7]) if branch != was_branch else ""
+
+    def _made(self, repository: Repository, path: str, before: str, after: str) -> bool:
+        stamp = self._history.ledger.records[path].stamp
+        try:
+            old, new = (
+                repository.object_at(commit, path) if commit.strip("0") else "" for commit in (before, after)
+            )
+            if old == new or not stamp or stamp == FOLDER_STAMP:
+                return old != new and bool(new) == bool(stamp)
+            return repository.is_unchanged(after, path)
+        except GitUnreadable:
+            return False

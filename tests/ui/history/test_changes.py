@@ -1,0 +1,163 @@
+import shutil
+
+import pytest
+
+from basehalf_tk.workspace.connections.editing import connect
+from support.changes import Changes
+from support.editing import Editing
+from support.machine import commit_all, git, write_files
+
+NOTE = "# Trip\n\nThe ferry costs 40.\n\nThe hostel costs 65.\n\nWe leave on Monday.\n"
+REWRITTEN = (
+    "# Trip\n\nA boat is forty crowns.\n\nThe hostel costs 65.\n\nWe leave on Friday.\nBring a coat.\n"
+)
+
+
+@pytest.fixture
+def reviewing(open_window, workspace):
+    editing = Editing(open_window, workspace, NOTE)
+    changes = Changes(editing.window)
+    changes.agent_writes({"note.md": REWRITTEN})
+    changes.until_hunks(2)
+    return editing, changes
+
+
+def test_cards_and_folders_are_marked_and_listed_until_looked_at(trip):
+    changes = Changes(trip)
+    assert changes.listed() == []
+    trip.key("Escape")
+    for files in ({"maps/north.md": "Moved"}, {"a.md": "# Alpha\n\nFerry fifty\n"}, {"new.md": "Hello"}):
+        changes.agent_writes(files)
+    for path, mark in (("a.md", "Changed"), ("maps", "1 changed"), ("new.md", "New")):
+        trip.app.canvas.bring_into_view([path])
+        assert mark in trip.texts_on(path)
+    assert "Changed" not in trip.texts_on("b.md")
+    assert changes.status == "3 changed"
+    assert changes.listed() == [("new", "New"), ("a", "Changed"), ("north", "Changed"), ("Keep All", "")]
+    trip.key("Return")
+    assert changes.strip.message.startswith("Created from outside")
+    trip.key("F7")
+    changes.until_hunks(1)
+    assert trip.app.panes.main.item.path == "a.md"
+    trip.key("Escape")
+    assert (changes.tracker.marks.keys(), changes.pending.keys()) == (
+        {"maps", "maps/north.md"},
+        {"a.md", "maps/north.md"},
+    )
+    trip.run("changes.keep_all")
+    assert (changes.status, changes.tracker.marks) == ("", {})
+    trip.answer("Undo")
+    assert changes.status == "1 changed"
+
+
+def test_what_is_done_in_the_window_is_never_marked(trip, workspace):
+    changes, operations = Changes(trip), trip.app.operations
+    operations.create_file("", "made.md", b"x")
+    operations.move({"maps": "charts"})
+    operations.delete(["c.txt"])
+    connect(workspace, "made.md", "b.md")
+    trip.app.panes.open("a.md")
+    trip.type("typed")
+    trip.key("Escape")
+    changes.catch_up()
+    assert "typed" in workspace.file("a.md").read_text()
+    assert changes.pending == {}
+
+
+def test_each_change_is_highlighted_and_kept_or_reverted_alone(reviewing):
+    editing, changes = reviewing
+    assert editing.tagged("lines:changed") == [
+        "A boat is forty crowns.\n",
+        "We leave on Friday.\nBring a coat.\n",
+    ]
+    assert changes.strip.earlier.text.get("1.0", "end-1c") == "The ferry costs 40."
+    editing.window.key("F7")
+    assert changes.strip.earlier.text.get("1.0", "end-1c") == "We leave on Monday."
+    editing.window.run("changes.keep")
+    changes.until_hunks(1)
+    assert editing.file.read_text() == REWRITTEN
+    editing.window.run("changes.revert")
+    assert editing.file.read_text() == NOTE.replace("Monday.", "Friday.\nBring a coat.")
+    assert (changes.strip, changes.pending, editing.tagged("lines:changed")) == (None, {}, [])
+
+
+def test_revert_keeps_later_typing_and_can_be_undone(reviewing):
+    editing, changes = reviewing
+    editing.put_caret_after("costs 65.")
+    editing.type(" each")
+    editing.put_caret_after("crowns.")
+    editing.type(" mine")
+    changes.press("Revert All")
+    reverted = NOTE.replace("65.", "65. each").replace("40.", "40. mine")
+    assert (editing.file.read_text(), changes.pending) == (reverted, {})
+    editing.window.key("Control-z")
+    editing.until_saved(REWRITTEN.replace("65.", "65. each").replace("crowns.", "crowns. mine"))
+    changes.until_hunks(2)
+    changes.press("Revert")
+    changes.until_hunks(1)
+    editing.put_caret_after("# Trip")
+    editing.type("s")
+    editing.window.answer("Undo")
+    assert editing.file.read_text().startswith("# Trips\n\nA boat is forty crowns. mine\n")
+    changes.until_hunks(2)
+
+
+@pytest.mark.parametrize("rewritten", [b"caf\xc3\xa9\nnew\n", b"caf\xc3\xa9\nold"])
+def test_revert_gives_back_the_very_bytes(open_window, workspace, rewritten):
+    original = "\ufeffcafé\r\nold".encode("utf-16-le")
+    editing = Editing(open_window, workspace, original)
+    changes = Changes(editing.window)
+    changes.agent_writes({"note.md": rewritten})
+    changes.press("Revert")
+    assert (editing.file.read_bytes(), changes.pending) == (original, {})
+    editing.window.answer("Undo")
+    assert (editing.file.read_bytes(), changes.pending) == (rewritten, {"note.md": "changed"})
+
+
+def test_revert_refuses_a_version_that_the_user_has_not_seen(reviewing):
+    editing, changes = reviewing
+    button = changes.strip.buttons["Revert All"]
+    editing.agent_writes(f"{REWRITTEN}Later.\n")
+    button.invoke()
+    assert editing.file.read_text().endswith("Later.\n")
+    assert "just changed again" in editing.window.notices[-1]
+
+
+def test_where_nothing_was_kept_it_says_so(open_window, workspace):
+    editing = Editing(open_window, workspace, "KEY=1\n", ".env")
+    changes = Changes(editing.window)
+    changes.agent_writes({".env": "KEY=22\n"})
+    assert changes.strip.message.endswith("No earlier version was kept: it looks secret.")
+    assert list(changes.strip.buttons) == ["Keep"]
+    assert not list(workspace.data.glob("history/versions/*"))
+
+
+def test_changes_made_while_closed_are_marked_and_a_deleted_note_comes_back(open_window, workspace):
+    write_files(workspace.root, {"a.md": "A", "old/gone.md": "Precious"})
+    Changes(open_window()).window.close()
+    write_files(workspace.root, {"a.md": "B"})
+    shutil.rmtree(workspace.file("old"))
+    changes = Changes(open_window())
+    changes.window.until(lambda: changes.tracker.marks == {"a.md": "Changed"})
+    assert changes.listed()[0] == ("gone", "Deleted")
+    changes.window.key("Return")
+    changes.window.answer("Restore")
+    assert workspace.file("old/gone.md").read_text() == "Precious"
+    changes.catch_up()
+    assert changes.pending == {"a.md": "changed"}
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_branch_switch_is_one_notice(open_window, workspace):
+    write_files(workspace.root, {f"{number}.md": f"main {number}" for number in range(200)})
+    commit_all(workspace.root)
+    git(workspace.root, "switch", "-qc", "other")
+    write_files(workspace.root, {f"{number}.md": f"other {number}" for number in range(50, 250)})
+    commit_all(workspace.root)
+    changes = Changes(open_window())
+    marked = []
+    changes.app.canvas.rendered.connect(lambda: marked.extend(changes.tracker.marks))
+    git(workspace.root, "switch", "-q", "main")
+    changes.window.until(lambda: "Git switched to main, which changed 200 files." in changes.window.notices)
+    changes.settle()
+    assert (changes.pending, marked, len(changes.window.notices)) == ({}, [], 1)
