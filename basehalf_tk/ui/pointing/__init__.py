@@ -1,0 +1,1 @@
+"""What the window does when `basehalf show` points at something."""
