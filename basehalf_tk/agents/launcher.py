@@ -215,6 +215,7 @@ class Launcher:
             tab=launch.run if placement == "tab" else known.tab,
             window=known.window,
             terminal_pid=known.terminal_pid,
+            used=time.time(),
         )
         order = self._order(neighbour)._replace(
             folder=folder, title=launch.title, command=_relay_command(folder)

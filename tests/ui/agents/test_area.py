@@ -99,6 +99,7 @@ def test_ctrl_enter_goes_to_the_agent_used_last_and_never_to_a_plain_terminal(op
         lambda: panel_of(window).buttons["zoom"].instate(["!disabled"]) and len(events("started")) == 3
     )
     assert rows_of(window)[-1].session.record.window == codex.session.record.window
+    assert panel_of(window).hint.cget("text") == "Ctrl+Enter goes to Claude Code 2."
 
 
 def test_with_no_default_agent_ctrl_enter_only_publishes(open_window):
