@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from tkinter import ttk
 
+from basehalf_tk.ui import keys
 from basehalf_tk.ui.editor.page import Page
 from basehalf_tk.ui.tasks import Later, while_alive
 from basehalf_tk.ui.widgets.basics import Field, rule
@@ -29,8 +30,7 @@ class Finder(ttk.Frame):
         self.bar.pack(fill="x")
         rule(self, theme).pack(fill="x")
         self.replacement = Field(self.bar, theme, "Replace with", width=28)
-        self.replacement.bind("<Return>", lambda _: self.replace_one())
-        self.replacement.bind("<Control-Return>", lambda _: None)
+        self.replacement.bind("<Return>", self._on_enter)
         self._buttons = ttk.Frame(self.bar, padding=theme.pad(4, 0))
         for label, action in (("Replace", self.replace_one), ("Replace All", self.replace_all)):
             ttk.Button(self._buttons, text=label, command=action, style="Flat.TButton").pack(side="left")
@@ -90,6 +90,10 @@ class Finder(ttk.Frame):
             buffer.become(Content([line for line, _ in replaced], buffer.content.ends.copy()), outside=False)
             self._search()
             self.bar.say(f"Replaced {sum(count for _, count in replaced):,}")
+
+    def _on_enter(self, event: "tk.Event[tk.Misc]") -> None:
+        if not keys.held(event, keys.CONTROL):
+            self.replace_one()
 
     def _on_escape(self, event: "tk.Event[tk.Misc]") -> str | None:
         if not self.is_open:

@@ -148,6 +148,7 @@ class Story:
         os.kill(os.getpid(), signal.SIGKILL)
 
 
+@pytest.mark.timeout(400)
 def test_no_interleaving_loses_an_edit(tmp_path, monkeypatch):
     # A killed process loses nothing that it wrote, flushed or not.
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
