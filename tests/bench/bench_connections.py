@@ -2,9 +2,10 @@
 
 Notes are seeded, a hundred to a folder, and each names two others as its upstream. Indexing is from nothing:
 every list, then the move snapshot, in CPU time, as both sizes share the disk's cache. For stalls, the real
-window opens on 50,000 notes with no index and draws a frame of a pan every 10 ms until it has caught up; the figure is the
-longest wait for a frame. `context` and `--version` run from source, taking turns. For live repair, 300 notes
-in the folder on show are renamed from outside, and the clock stops when the last of 300 lists is right.
+window opens on 50,000 notes with no index of lists, and draws a frame of a pan every 10 ms until it has
+caught up; the figure is the longest wait for a frame. `context` and `--version` run from source, taking
+turns. For live repair, 300 notes in the folder on show are renamed from outside, and the clock stops when
+the last of 300 lists is right.
 """
 
 import random
@@ -63,7 +64,7 @@ def stalls(workspace):
         waits.append(bench.timed(lambda: pan_frame(window, len(waits))))
         busy.append(1000 * (time.process_time() - start))
     assert len(feature.store.graph.nodes) == 50_000
-    detail = f"median {statistics.median(waits):.1f} ms over {len(waits):,} frames; at most {max(busy):.0f} ms of CPU"
+    detail = f"median {statistics.median(waits):.1f} ms of {len(waits):,}; at most {max(busy):.0f} ms of CPU"
     bench.report(
         "Longest frame while 50,000 notes are indexed", max(waits), " ms", at_most=100, detail=detail
     )

@@ -85,8 +85,8 @@ def test_check_suggests_what_each_bad_entry_means_and_drops_none(workspace, run)
         "p.png": "d/p.png",
         "../a.md": "a.md",
     }
+    suggestions |= {} if workspace.file("A.md").exists() else {"A.md": "a.md"}
     suggestions |= {
-        "A.md": "a.md",
         "d/budgte.md": "d/budget.md",
         "../../etc/passwd": None,
         "nothing.pdf": None,
@@ -227,3 +227,15 @@ def test_check_as_a_pre_commit_hook_stops_a_broken_commit(workspace, run):
     run("check", "--fix")
     git(workspace.root, "commit", "-am", "Move")
     assert git(workspace.root, "status", "--porcelain") == ""
+
+
+def test_without_a_data_folder_fix_says_so_and_the_rest_still_works(workspace, run):
+    write_files(workspace.data.parent.parent, {"workspaces": "in the way"})
+    assert run("connect", "a.md", "d/b.md")["ok"]
+    rename(workspace, "a.md", "d/a.md")
+    answer = run("check", "--fix")
+    assert (answer["error"]["code"], answer["problems"][0]["suggestion"]) == (
+        "snapshot_unavailable",
+        "d/a.md",
+    )
+    assert run("relink", "a.md", "d/a.md")["changed"] and run("check")["ok"]

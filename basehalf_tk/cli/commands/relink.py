@@ -8,6 +8,7 @@ from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace.connections.entries import require_item
 from basehalf_tk.workspace.connections.index import build_index
 from basehalf_tk.workspace.connections.upstream import read_stored
+from basehalf_tk.workspace.moves.following import remember
 from basehalf_tk.workspace.moves.relinking import relink
 
 
@@ -28,6 +29,7 @@ def run(arguments: Namespace) -> Report:
     new = item_path(workspace, arguments.new)
     repair = relink(workspace, lists, old, new, with_mirrors=arguments.holder is None)
     changed, moved = sorted(edit.path for edit in repair.edits), bool(repair.plan.mirror_files)
+    remember(workspace, changed)
     lines = [f"{path}: {old} → {new}" for path in changed] + [f"Moved the badge of {old} to {new}."] * moved
     failure = None
     if repair.failures:

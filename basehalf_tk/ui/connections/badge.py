@@ -6,6 +6,7 @@ from functools import partial
 from tkinter import ttk
 
 from basehalf_tk.selection.record import title_of
+from basehalf_tk.system.host import IS_MAC
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.connections.actions import Actions
 from basehalf_tk.ui.connections.panel import Panel, lend_undo
@@ -69,8 +70,8 @@ class Description(Field):
 
         for key in ("<Return>", "<KP_Enter>"):
             self.bind(key, lambda _: finish(self.save))
-        for key in ("<Control-Return>", "<Mod1-Return>"):
-            self.bind(key, lambda _: None)
+        # Ctrl+Enter is for the agent, and would otherwise match the binding above.
+        self.bind(f"<{'Command' if IS_MAC else 'Control'}-Return>", lambda _: None)
         self._app.commands.provide(self, {"view.back_out": partial(finish, self.revert)})
 
     def _follow(self, moves: dict[str, str]) -> None:

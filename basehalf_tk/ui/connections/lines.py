@@ -151,6 +151,8 @@ class Lines(Layer):
 
     def _in_view(self) -> list[Connection]:
         """Worked out for somewhat more than the view, so that most frames of a pan need not."""
+        if self._canvas.scene.is_clustered:
+            return []
         area, places = self._canvas.viewport.area, self._canvas.board.places
         if self._boxes is None:
             self._boxes, self._near = self._find_boxes(), None
@@ -162,7 +164,7 @@ class Lines(Layer):
                 for box in self._boxes
                 if box[0] < right and box[2] > left and box[1] < bottom and box[3] > top
             ]
-            self._near = wide, near[:MOST_DRAWN] if not self._canvas.scene.is_clustered else []
+            self._near = wide, near[:MOST_DRAWN]
         return [(source, target) for source, target in self._near[1] if source in places and target in places]
 
     def _find_boxes(self) -> list[tuple[float, float, float, float, Connection]]:

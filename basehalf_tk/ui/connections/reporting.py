@@ -16,10 +16,8 @@ def push_repair(app: App, store: Store, repair: Repair, label: str) -> None:
     """Makes a repair that has been carried out a step of undo."""
 
     def undo() -> None:
-        try:
-            undo_repair(app.workspace, repair)
-        finally:
-            store.reread(repair.paths)
+        show_failures(app, undo_repair(app.workspace, repair))
+        store.reread(repair.paths)
 
     def redo() -> None:
         show_failures(app, carry_out(app.workspace, repair.plan).failures)
@@ -95,7 +93,7 @@ class Reporter:
 
             problems: list[str] = []
             app.flush()
-            for_each(one, rewrites, problems)
+            for_each(app.workspace, one, rewrites, problems)
             show_failures(app, problems)
 
         app.undo.push(Step("Update Links", lambda: replay(undoing=True), lambda: replay(undoing=False)))

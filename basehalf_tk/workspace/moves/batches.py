@@ -1,19 +1,29 @@
 """Changing many files at once."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from basehalf_tk.system.errors import Refusal, reason_of
+from basehalf_tk.workspace.root import Workspace
 
 T = TypeVar("T")
 R = TypeVar("R")
 # Each write mostly waits for the disk.
 _WRITERS = 8
+# The write lock is let go this often, for long enough that whoever waits for it gets a turn.
+_FILES_PER_TURN, _PAUSE_SECONDS = 40, 0.007
 
 
-def for_each(work: Callable[[T], R | None], jobs: Iterable[T], failures: list[str]) -> list[R]:
-    """The results that are not None. A file that cannot be changed adds to `failures`, and stops no other."""
+def for_each(
+    workspace: Workspace, work: Callable[[T], R | None], jobs: Iterable[T], failures: list[str]
+) -> list[R]:
+    """Does the jobs under the write lock, and gives the results that are not None.
+
+    A file that cannot be changed adds to `failures`, and stops no other.
+    """
+    from concurrent.futures import ThreadPoolExecutor
 
     def attempt(job: T) -> R | None:
         try:
@@ -25,7 +35,10 @@ def for_each(work: Callable[[T], R | None], jobs: Iterable[T], failures: list[st
             failures.append(f"{name} could not be changed: {reason_of(error)}.")
         return None
 
-    from concurrent.futures import ThreadPoolExecutor
-
+    waiting, results = list(jobs), list[R | None]()
     with ThreadPoolExecutor(_WRITERS) as pool:
-        return [result for result in pool.map(attempt, jobs) if result is not None]
+        for start in range(0, len(waiting), _FILES_PER_TURN):
+            time.sleep(_PAUSE_SECONDS * bool(start))
+            with workspace.write_lock():
+                results += pool.map(attempt, waiting[start : start + _FILES_PER_TURN])
+    return [result for result in results if result is not None]

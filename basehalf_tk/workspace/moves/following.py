@@ -20,7 +20,7 @@ from typing import NamedTuple
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace.connections.index import build_index
 from basehalf_tk.workspace.ignoring import Scope
-from basehalf_tk.workspace.items import item_at
+from basehalf_tk.workspace.items import item_at, kind_of_file
 from basehalf_tk.workspace.links import fold
 from basehalf_tk.workspace.moves import note_links
 from basehalf_tk.workspace.moves.composing import ancestors, essential, repeatable, then
@@ -69,6 +69,10 @@ def notice_moves(
         if found.moves or difference.before.keys() - difference.after.keys():
             require_git_at_rest(git.repository)
         everything = {old: move.new for old, move in found.moves.items()}
+        # When another folder has taken a moved one's name, what is still in it must not be taken along.
+        for folder in everything.keys() & difference.after.keys():
+            stayed = [record.path for record in snapshot.below(folder) if record.path not in everything]
+            everything |= {path: path for path in stayed if os.path.lexists(workspace.file(path))}
         gits = git.made_by_git(found.moves)
         around = {folder for old in gits for folder in ancestors(old)}
         by_git = {
@@ -76,9 +80,11 @@ def notice_moves(
         }
         moves = essential({old: new for old, new in everything.items() if old not in by_git})
 
-        _record(snapshot, difference, found, now, now if live and not (git.head_moved and gits) else 0)
+        moment = now if live and not (git.head_moved and gits) else 0
+        _record(snapshot, difference, found, now, moment)
+        remembered = [record for record in snapshot.born_after(now) if live or "" in touched]
+        snapshot.put(record._replace(born=moment) for record in remembered)
         if "" in touched:
-            snapshot.put([record._replace(born=0) for record in snapshot.born_after(now)])
             snapshot.forget_gone_before(now - KEEP_GONE_SECONDS)
         snapshot.keep("git", git.mark)
         _owe(workspace, snapshot, essential(everything), moves, entered, with_mirrors=True)
@@ -151,6 +157,7 @@ def update_links(workspace: Workspace, links: list[BrokenLink], failures: list[s
         rewrites = note_links.update_all(workspace, links, failures)
         updated = {done.note for done in rewrites}
         snapshot.keep("links", [row for row in snapshot.recall("links") or () if row[0] not in updated])
+        _look_again(workspace, snapshot, updated)
         return rewrites
 
 
@@ -160,12 +167,7 @@ def remember(workspace: Workspace, paths: Iterable[str]) -> None:
         if snapshot.recall("git") is None:
             snapshot.put(compare(workspace, snapshot, [""], read=False).after.values())
             snapshot.keep("git", GitWitness(workspace, None).mark)
-        before, after, refreshed, _ = compare(workspace, snapshot, [path for path in paths if path])
-        snapshot.put(refreshed)
-        # A new item may be the far end of a move, so it stays new until moves are next looked for.
-        snapshot.put(
-            record if path in before else record._replace(born=math.inf) for path, record in after.items()
-        )
+        _look_again(workspace, snapshot, [path for path in paths if path])
 
 
 def guesses(workspace: Workspace) -> dict[str, str]:
@@ -175,6 +177,16 @@ def guesses(workspace: Workspace) -> dict[str, str]:
         found = recognise(snapshot, compare(workspace, snapshot, [""]), {}, 0)
         return found.guesses | known | {old: move.new for old, move in found.moves.items()}
     return {}
+
+
+def _look_again(workspace: Workspace, snapshot: Snapshot, paths: Collection[str]) -> None:
+    """For items that we have just edited, which would otherwise not be known by their digest if they moved."""
+    before, after, refreshed, _ = compare(workspace, snapshot, paths)
+    snapshot.put(refreshed)
+    # A new item may be the far end of a move, so it stays new until moves are next looked for.
+    snapshot.put(
+        new._replace(born=before[path].born if path in before else math.inf) for path, new in after.items()
+    )
 
 
 def _is_news(workspace: Workspace, snapshot: Snapshot, old: str, new: str) -> bool:
@@ -255,6 +267,8 @@ def _finish_journal(workspace: Workspace, snapshot: Snapshot) -> Repair | None:
     except OSError as error:
         # It would fail again at every start, and hold up all later repairs. `check` reports what is left.
         repair = Repair(plan._replace(mirror_files={}), [], [], [f"Badges could not be moved: {error}."])
+    edited = [*(edit.path for edit in repair.edits), *(done.note for done in repair.rewrites)]
+    _look_again(workspace, snapshot, [path for path in edited if kind_of_file(path) == "note"])
     missed = [planned for planned in plan.lists if not os.path.lexists(workspace.file(planned.path))]
     owed = {old: new for planned in missed for old, new in planned.renames.items()}
     snapshot.keep("owed", {old: new for old, new in owed.items() if not os.path.lexists(workspace.file(old))})

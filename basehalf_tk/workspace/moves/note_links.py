@@ -104,8 +104,7 @@ def update_all(workspace: Workspace, links: Iterable[BrokenLink], failures: list
     changes: dict[str, list[tuple[str, bool, str]]] = {}
     for link in links:
         changes.setdefault(link.note, []).append((link.target, link.is_wiki, link.replacement))
-    with workspace.write_lock():
-        return for_each(lambda note: update_links(workspace, note, changes[note]), changes, failures)
+    return for_each(workspace, lambda note: update_links(workspace, note, changes[note]), changes, failures)
 
 
 def update_links(workspace: Workspace, note: str, changes: Iterable[tuple[str, bool, str]]) -> Rewrite | None:

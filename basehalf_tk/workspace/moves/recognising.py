@@ -123,12 +123,18 @@ class _Matcher:
                 self.guesses.setdefault(old, new)
 
     def match_folders(self) -> None:
-        """A folder went where most of its files did. The rest of them then follow by their names."""
+        """A folder went where most of its files did, or where its file number and one of them did.
+
+        The rest of its files then follow by their names.
+        """
+        by_inode = {
+            record.inode: path for path, record in self.news.items() if record.is_folder and record.inode
+        }
         files: dict[str, list[str]] = {}
         for path, record in self._all_olds.items():
             for folder in () if record.is_folder else ancestors(path):
                 files.setdefault(folder, []).append(path)
-        for folder in sorted(files.keys() & self.olds.keys() - self._kept, key=len):
+        for folder in sorted(files.keys() & self.olds.keys(), key=len):
             if folder not in self.olds:
                 continue
             sure = Counter(
@@ -137,14 +143,20 @@ class _Matcher:
             likely = Counter(
                 _holder(folder, old, self.guesses[old]) for old in files[folder] if old in self.guesses
             )
-            target = next((name for name, _ in (sure or likely).most_common(1)), "")
+            itself = by_inode.get(self.olds[folder].inode)
+            is_itself = itself in sure and itself in self.news
+            target = (
+                itself
+                if itself and is_itself
+                else next((name for name, _ in (sure or likely).most_common(1)), "")
+            )
             followers = [
                 old
                 for old in files[folder]
                 if old in self.olds and after_move(old, folder, target) in self.news
             ]
-            is_new = target in self.news and target not in self._kept
-            if sure and is_new and 2 * (sure[target] + len(followers)) > len(files[folder]):
+            is_new = target in self.news and self._kept.isdisjoint((folder, target))
+            if is_itself or (sure and is_new and 2 * (sure[target] + len(followers)) > len(files[folder])):
                 for old in [path for path in self.olds if is_within(path, folder)]:
                     if old == folder or after_move(old, folder, target) in self.news:
                         self._pair(old, after_move(old, folder, target), "children")

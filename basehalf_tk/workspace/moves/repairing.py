@@ -6,9 +6,9 @@ harm, even for a swap, which is what lets an interrupted one be finished.
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace import mirrors
 from basehalf_tk.workspace.badges import BADGE, correct_badge
 from basehalf_tk.workspace.connections.editing import Edit, edit_while_locked, replay_while_locked
@@ -16,7 +16,7 @@ from basehalf_tk.workspace.connections.entries import key_of
 from basehalf_tk.workspace.connections.index import Index
 from basehalf_tk.workspace.connections.upstream import SIDECAR, list_in_header, read_header
 from basehalf_tk.workspace.drafts import DRAFT_FILE, media_of, with_mentions_renamed
-from basehalf_tk.workspace.items import kind_of_file
+from basehalf_tk.workspace.items import item_at, kind_of_file
 from basehalf_tk.workspace.moves.batches import for_each
 from basehalf_tk.workspace.moves.note_links import Rewrite, reanchor_attachments, take_back
 from basehalf_tk.workspace.paths import after_moves, is_item_path, join, name_of, parent_of
@@ -116,13 +116,17 @@ def plan_repair(
 
 def movable_mirrors(workspace: Workspace, moves: dict[str, str]) -> dict[str, str]:
     """The mirror files that can follow. One that would overwrite another stays behind as an orphan."""
-    files = {name: data for old in moves for name, data in mirrors.read_mirrors(workspace, old).items()}
+    files: mirrors.MirrorFiles = {}
+    for old in moves:
+        with suppress(OSError):
+            files |= mirrors.read_mirrors(workspace, old)
     leaving = {name.casefold() for name in files}
     movable = {}
     for name, data in files.items():
         ((target, wanted),) = mirrors.relocated({name: data}, moves).items()
-        if target.casefold() in leaving or workspace.read_own(f"mirror/{target}") in (None, wanted):
-            movable[name] = data.decode("latin-1")
+        with suppress(OSError):
+            if target.casefold() in leaving or workspace.read_own(f"mirror/{target}") in (None, wanted):
+                movable[name] = data.decode("latin-1")
     return movable
 
 
@@ -137,13 +141,13 @@ def carry_out(workspace: Workspace, plan: Plan, mirrors_moved: Callable[[], None
             for name in mirrors.mirror_names(workspace, new):
                 if name_of(name) == BADGE:
                     correct_badge(workspace, parent_of(name))
-        edits = for_each(lambda planned: _rename_entries(workspace, planned), plan.lists, failures)
-        rewrites = for_each(lambda note: reanchor_attachments(workspace, note), plan.notes, failures)
+    edits = for_each(workspace, lambda planned: _rename_entries(workspace, planned), plan.lists, failures)
+    rewrites = for_each(workspace, lambda note: reanchor_attachments(workspace, note), plan.notes, failures)
     return Repair(plan, [edit for edit in edits if edit.changed], rewrites, failures)
 
 
-def undo_repair(workspace: Workspace, repair: Repair) -> None:
-    """Puts entries and mirror files back. The items stay where they were moved to."""
+def undo_repair(workspace: Workspace, repair: Repair) -> list[str]:
+    """Puts entries and mirror files back, and returns any failures. The items stay where they now are."""
     failures: list[str] = []
     renames = {planned.path: planned.renames for planned in repair.plan.lists}
 
@@ -151,14 +155,13 @@ def undo_repair(workspace: Workspace, repair: Repair) -> None:
         replay_while_locked(workspace, edit.reversed())
         _rename_mentions(workspace, edit.path, {new: old for old, new in renames[edit.path].items()})
 
+    for_each(workspace, lambda done: take_back(workspace, done), repair.rewrites, failures)
+    for_each(workspace, undo_edit, [edit for edit in repair.edits if item_at(workspace, edit.path)], failures)
     with workspace.write_lock():
-        for_each(lambda done: take_back(workspace, done), repair.rewrites, failures)
-        for_each(undo_edit, repair.edits, failures)
         moved = mirrors.relocated(_mirror_bytes(repair.plan), repair.plan.moves)
         files = {name: data for name in moved if (data := workspace.read_own(f"mirror/{name}")) is not None}
         mirrors.move_mirrors(workspace, {new: old for old, new in repair.plan.moves.items()}, files)
-    if failures:
-        raise Refusal("not_undone", failures[0], "Put that right, then relink it.")
+    return failures
 
 
 def _mirror_bytes(plan: Plan) -> dict[str, bytes]:

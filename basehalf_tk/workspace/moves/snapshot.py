@@ -7,7 +7,7 @@ killed, a move is either still to be noticed or already in the journal.
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, NamedTuple
 
 from basehalf_tk.system import locks
@@ -109,23 +109,20 @@ class Snapshot:
 def open_snapshot(workspace: Workspace, wait: float = 120) -> Iterator[Snapshot]:
     """For one process at a time. What was changed is committed if the block ends without an error."""
     file = workspace.data / _FILE_NAME
-    try:
-        with locks.holding(workspace.data / "moves.lock", wait):
-            try:
-                with closing(sqlite3.connect(file, timeout=20)) as database:
-                    database.executescript(_SCHEMA)
-                    yield Snapshot(database)
-                    database.commit()
-            except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
-                    file.replace(file.with_suffix(".damaged"))
-                raise
-    except sqlite3.Error as error:
-        raise _unavailable(workspace, error) from None
-    except OSError as error:
-        if str(error.filename).startswith(str(workspace.data.parent.parent)):
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locks.holding(workspace.data / "moves.lock", wait))
+        except OSError as error:
             raise _unavailable(workspace, error) from None
-        raise
+        try:
+            with closing(sqlite3.connect(file, timeout=20)) as database:
+                database.executescript(_SCHEMA)
+                yield Snapshot(database)
+                database.commit()
+        except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                file.replace(file.with_suffix(".damaged"))
+            raise _unavailable(workspace, error) from None
 
 
 @contextmanager

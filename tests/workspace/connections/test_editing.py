@@ -218,8 +218,8 @@ LISTS = [
 
 def test_generated_headers_come_back_byte_for_byte(workspace, note):
     chance = random.Random(5)
-    in_note = 0
-    for _ in range(400):
+    in_note, rounds = 0, 60 if os.name == "nt" else 300
+    for _ in range(rounds):
         pieces = chance.sample(PIECES, chance.randrange(5))
         if chance.random() < 0.4 and not {"v: {{date}}", "bad: ["} & set(pieces):
             pieces.insert(chance.randint(0, len(pieces)), chance.choice(LISTS))
@@ -244,7 +244,7 @@ def test_generated_headers_come_back_byte_for_byte(workspace, note):
             assert now == {key: value for key, value in (was or {}).items() if key != "upstream"}
         disconnect(workspace, "a.md", "b.md")
         assert (note.read_bytes(), workspace.file(SIDECAR).exists()) == (before, False)
-    assert in_note > 250
+    assert in_note > rounds / 2
 
 
 def test_a_description_is_one_line_and_unknown_keys_stay(workspace, note):

@@ -178,7 +178,10 @@ def test_names_match_across_composition_and_letter_case(workspace):
     rename(workspace, "x.md", "X.md")
     workspace.file("X.md").write_text("Edited too")
     follow(workspace)
-    assert entries(workspace, "plan.md") == ["bar.md", "X.md"]
+    assert entries(workspace, "plan.md") == [
+        "bar.md",
+        *(file.name for file in workspace.root.glob("[xX].md")),
+    ]
 
 
 @pytest.mark.parametrize("move", [rename, write_then_delete])
@@ -296,3 +299,37 @@ def test_renames_in_a_row_compose_to_where_each_file_ends_up():
                 renames.append({old: new})
                 places = {first: after_move(now, old, new) for first, now in places.items()}
         assert {first: after_moves(first, reduce(then, renames, {})) for first in places} == places, renames
+
+
+def test_a_link_under_the_mirror_does_not_stop_the_entries_from_following(trip, tmp_path):
+    if os.name == "nt":
+        pytest.skip("needs links")
+    (tmp_path / "outside").mkdir()
+    trip.file(".bh/mirror/c.md").symlink_to(tmp_path / "outside")
+    rename(trip, "a.md", "c.md")
+    follow(trip)
+    assert (entries(trip, "p.png"), list((tmp_path / "outside").iterdir())) == (["c.md"], [])
+
+
+def test_any_shuffle_of_files_and_folders_keeps_every_connection_and_badge(workspace):
+    chance = random.Random(7)
+    places = {name: name for name in ("d", "e", "d/s", "a.md", "b.txt", "d/a.md", "d/s/c.md", "e/b.txt")}
+    write_files(workspace.root, {name: prose(name) for name in places if "." in name})
+    write_files(workspace.root, {f"{name}/stays": "" for name in places if "." not in name})
+    wanted = {name: chance.sample(sorted(places.keys() - {name}), 2) for name in places}
+    for name, sources in wanted.items():
+        set_upstream(workspace, name, sources)
+        describe(workspace, name, name)
+    follow(workspace)
+    for _ in range(25):
+        for _ in range(chance.randint(1, 4)):
+            first = chance.choice(sorted(places))
+            folder = chance.choice(["", *(f"{places[name]}/" for name in ("d", "e", "d/s"))])
+            old, new = places[first], folder + chance.choice("abde") + os.path.splitext(first)[1]
+            if new not in places.values() and not new.startswith(f"{old}/"):
+                rename(workspace, old, new)
+                places = {name: after_move(now, old, new) for name, now in places.items()}
+        follow(workspace)
+        for name, now in places.items():
+            assert read_description(workspace, now) == name
+            assert entries(workspace, now) == [places[source] for source in wanted[name]]
