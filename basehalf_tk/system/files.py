@@ -5,11 +5,14 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from basehalf_tk.system.host import IS_WINDOWS
 
+T = TypeVar("T")
 TEMP_SUFFIX = ".basehalf-tmp"
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -19,7 +22,7 @@ def read_regular(path: Path, limit: int, *, cut: bool = False) -> bytes:
 
     A pipe or a device raises too, where a plain `open` would wait for ever.
     """
-    descriptor = os.open(path, os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0))
+    descriptor = patiently(lambda: os.open(path, os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0)))
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -69,17 +72,20 @@ def write_temporary(target: Path, data: bytes, *, mode: int | None = None, durab
     return temporary
 
 
-def replace(source: Path, target: Path) -> None:
-    """`os.replace`, waiting out the moment in which a reader on Windows has the target open."""
+def patiently(action: Callable[[], T]) -> T:
+    """Waits out the moment in which Windows refuses because another program has the file open."""
     deadline = time.monotonic() + 0.5
     while True:
         try:
-            os.replace(source, target)
-            return
-        except PermissionError:
-            if not IS_WINDOWS or time.monotonic() > deadline:
+            return action()
+        except PermissionError as error:
+            if not IS_WINDOWS or time.monotonic() > deadline or os.path.isdir(error.filename or ""):
                 raise
             time.sleep(0.01)
+
+
+def replace(source: Path, target: Path) -> None:
+    patiently(lambda: os.replace(source, target))
 
 
 def write_atomic(target: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> None:
@@ -101,7 +107,7 @@ def write_private(target: Path, data: bytes, *, durable: bool = True) -> None:
 def discard(path: Path) -> None:
     """Removes a file of ours if it can."""
     with suppress(OSError):
-        path.unlink()
+        patiently(path.unlink)
 
 
 def describe_size(size: float) -> str:

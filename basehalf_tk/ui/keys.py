@@ -8,6 +8,7 @@ from basehalf_tk.system.host import IS_MAC, IS_WINDOWS
 SHIFT = 0x1
 # Cmd on macOS.
 CONTROL = 0x8 if IS_MAC else 0x4
+CONTROL_NAME = "Command" if IS_MAC else "Control"
 ALT = 0x10 if IS_MAC else 0x20000 if IS_WINDOWS else 0x8
 # Tk before 8.7 numbers the Mac's right and middle buttons the other way round.
 RIGHT_BUTTON, MIDDLE_BUTTON = (2, 3) if IS_MAC and tk.TkVersion < 8.7 else (3, 2)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from basehalf_tk.system import locks
 from basehalf_tk.system.errors import Refusal
-from basehalf_tk.system.files import read_regular, real_folder, write_atomic, write_private
+from basehalf_tk.system.files import patiently, read_regular, real_folder, write_atomic, write_private
 from basehalf_tk.system.folders import data_folder, key_for
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.workspace.paths import is_item_path, join, looks_secret, name_of
@@ -97,7 +97,7 @@ class Workspace:
         """Removes the file if it is there, then any mirror folders left empty."""
         folder = self.own_file(name.rpartition("/")[0])
         with suppress(FileNotFoundError, NotADirectoryError):
-            (folder / name_of(name)).unlink()
+            patiently((folder / name_of(name)).unlink)
         with suppress(OSError):
             while self.root / ".bh" / "mirror" in folder.parents:
                 folder.rmdir()

@@ -74,12 +74,13 @@ class Burst:
         changes = [Change("moved", path, path in self._folders, origin) for path, origin in moves.items()]
         explained = {*moves, *moves.values()}
         for path, existed in self._existed.items():
-            if path in explained or is_hidden(name_of(path)) or not (existed or exists[path]):
+            if path in explained or is_hidden(name_of(path)):
                 continue
             if not exists[path] and not os.path.isdir(workspace.file(parent_of(path))):
                 continue  # It went with its folder.
             is_folder = os.path.isdir(workspace.file(path)) if exists[path] else path in self._folders
             if not exists[path]:
+                # Even if it only came and went: somebody may have listed the folder meanwhile.
                 changes.append(Change("deleted", path, is_folder))
             elif not existed:
                 changes.append(Change("created", path, is_folder))

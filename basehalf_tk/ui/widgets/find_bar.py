@@ -4,6 +4,7 @@ import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
+from basehalf_tk.ui import keys
 from basehalf_tk.ui.theme import Theme
 from basehalf_tk.ui.widgets.basics import Field, icon_button, show_now
 
@@ -33,7 +34,7 @@ class FindBar(ttk.Frame):
         self.field.bind("<Shift-Return>", _consuming(lambda: step(-1)))
         self.field.bind("<Escape>", _consuming(close))
         # More specific than <Return>, so that it is left for the command table.
-        self.field.bind("<Control-Return>", lambda _: None)
+        self.field.bind(f"<{keys.CONTROL_NAME}-Return>", lambda _: None)
 
     def begin(self, query: str | None = None) -> None:
         """Takes the keyboard, with the query selected."""

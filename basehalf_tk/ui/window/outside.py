@@ -115,6 +115,10 @@ class Outside:
             return
         burst, self._burst = self._burst, Burst()
         changes = [self._marked(change) for change in burst.settle(app.workspace)]
+        moved_away = {change.old_path for change in changes}
+        changes = [c for c in changes if not (c.kind == "deleted" and c.path in moved_away)]
+        # A move and its undo, say, have come to nothing, and must not explain a later one.
+        self._own_moves = {move: at for move, at in self._own_moves.items() if at > self._last_event}
         if any(name_of(change.path) == ".gitignore" for change in changes):
             app.scope.forget_rules()
             app.catalogue.forget()
@@ -135,9 +139,15 @@ class Outside:
                 app.changes.emit(changes)
 
     def _marked(self, change: Change) -> Change:
-        if change.kind == "moved" and self._own_moves.pop((change.old_path, change.path), 0):
+        if change.kind != "moved":
+            return change
+        steps = [new for old, new in self._own_moves if old == change.old_path]
+        for step in steps:
+            del self._own_moves[change.old_path, step]
+        if change.path in steps:
             return change._replace(ours=True)
-        return change
+        # We may have moved it part of the way, and somebody else the rest.
+        return change._replace(old_path=steps[-1]) if steps else change
 
     def _take_requests(self) -> None:
         app = self._app

@@ -6,6 +6,7 @@ from tkinter import filedialog, ttk
 from basehalf_tk.system.desktop import prefers_dark
 from basehalf_tk.system.errors import reason_of
 from basehalf_tk.system.host import IS_MAC
+from basehalf_tk.ui import keys
 from basehalf_tk.ui.widgets.basics import icon_label
 from basehalf_tk.ui.widgets.rows import Row, RowList
 from basehalf_tk.ui.window.root import Root
@@ -13,7 +14,7 @@ from basehalf_tk.workspace.sample import make_sample
 from basehalf_tk.workspace.windows import recent_roots
 
 SAMPLE_NAME = "BaseHalf Sample"
-_QUIT_KEY, _OPEN_KEY = (f"<{'Command' if IS_MAC else 'Control'}-{key}>" for key in "qo")
+_QUIT_KEY, _OPEN_KEY = (f"<{keys.CONTROL_NAME}-{key}>" for key in "qo")
 
 
 class Welcome(ttk.Frame):

@@ -142,3 +142,16 @@ def test_a_note_being_edited_on_its_card_gives_way_when_its_folder_goes(trip, wo
     assert "cursor" in trip.record
     shutil.rmtree(workspace.file("maps"))
     trip.until(lambda: chosen(trip) == ("folder", "."))
+
+
+def test_an_outside_rename_right_after_our_own_is_followed(trip, workspace):
+    trip.click("a.md")
+    trip.app.operations.move({"a.md": "x.md"})
+    os.rename(workspace.file("x.md"), workspace.file("y.md"))
+    trip.until(lambda: chosen(trip) == ("card", "y.md"))
+
+
+def test_a_card_deleted_as_soon_as_we_made_it_goes(trip, workspace):
+    trip.app.canvas.select([trip.app.operations.create_file("", "brief.md")])
+    os.remove(workspace.file("brief.md"))
+    trip.until(lambda: chosen(trip) == ("folder", "."))
