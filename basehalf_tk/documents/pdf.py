@@ -129,12 +129,15 @@ class Pdf:
             a, b, c, d, e, f = page_matrix
             pairs = zip(text_matrix[::2], text_matrix[1::2], strict=True)
             *turn, x, y = (value for u, v in pairs for value in (u * a + v * c, u * b + v * d))
+            if text.strip() and not _is_inside(x + e, y + f, box):
+                raise LookupError("pypdf cannot tell hidden text from that of an embedded drawing")
             runs.append(_run(text, turn, x + e, y + f, size, str(font.get("/BaseFont", "")) if font else ""))
 
         if self._pypdf is None:
             return []
         try:
             page = self._pypdf.pages[index]
+            box = list(map(float, page.cropbox))
             if _drawing_bytes(page) <= PYPDF_MAX_PAGE_BYTES:
                 page.extract_text(visitor_text=visit)
         except Exception:
@@ -147,7 +150,7 @@ class Pdf:
         font = ctypes.create_string_buffer(256)
         with closing(self._page(index)) as page, closing(page.get_textpage()) as text_page:
             letters, word, start = text_page.raw, "", 0
-            count = raw.FPDFText_CountChars(letters)
+            count, box = raw.FPDFText_CountChars(letters), page.get_bbox()
             for at in range(count + 1):
                 code = raw.FPDFText_GetUnicode(letters, at) if at < count else 10
                 if code == _BREAKING_HYPHEN and raw.FPDFText_IsHyphen(letters, at):
@@ -163,6 +166,8 @@ class Pdf:
                         (matrix.a, matrix.b, matrix.c, matrix.d),
                         raw.FPDFText_GetFontSize(letters, start),
                     )
+                    if not _is_inside(x.value, y.value, box):
+                        word = "\n" * word.endswith("\n")
                     yield _run(word, turn, x.value, y.value, size, font.value.decode("latin-1"))
                     word, start = "", at + 1
 
@@ -172,6 +177,11 @@ def _run(text: str, turn: Sequence[float], x: float, y: float, size: float, font
     angle = math.atan2(turn[1], turn[0])
     along, up = math.cos(angle), math.sin(angle)
     return Run(text, x * along + y * up, y * along - x * up, abs(size) * math.hypot(*turn[2:]), font)
+
+
+def _is_inside(x: float, y: float, box: Sequence[float]) -> bool:
+    """Text beyond the page's edges was cropped away, and no viewer shows it."""
+    return box[0] - 1 <= x <= box[2] and box[1] - 1 <= y <= box[3]
 
 
 def _has_private_encoding(font: Any) -> bool:

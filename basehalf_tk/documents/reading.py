@@ -73,7 +73,7 @@ class Gathering:
         failed: Callable[[Refusal], object],
     ) -> None:
         self._reading, self._enough, self._done, self._failed = reading, enough, done, failed
-        self._start, self._end = extent
+        self._start, self._end = self.extent = extent
         self._pieces: dict[int, str] = {}
         self._next = self._start.section
         self._stop = self._end.section + (self._end.offset > 0)

@@ -189,6 +189,10 @@ def _block_style(block: list[_Line], body_size: float) -> str:
     return "h1" if ratio > 1.55 else "h2" if ratio > 1.25 else "h3" if ratio > 1.12 else ""
 
 
+def _are_labels(pair: list[tuple[_Line, str, float, str]]) -> bool:
+    return len(pair) == 2 and all(len(line.text) < 5 and not style for line, style, _, _ in pair)
+
+
 def reflow(runs: list[Run], label: str) -> Section:
     """`label` is the page's printed number, which the page mark shows and the text can do without."""
     lines = _lines_of(runs)
@@ -216,6 +220,9 @@ def reflow(runs: list[Run], label: str) -> Section:
         if "code" in line.styles and writer.at_line_start:
             indent = min(40, round((line.left - margin) / (0.55 * line.size)))
             writer.write(" " * indent, [("code", "")])
+        # The labels of a figure would otherwise fill a screen, one to a paragraph.
+        if separator == GAP and _are_labels(styled[index : index + 2]):
+            separator = " "
         if separator == " ":
             below = styled[index + 1][0]
             if line.text.endswith("-") and line.text[-2:-1].isalpha():

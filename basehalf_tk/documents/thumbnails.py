@@ -76,13 +76,15 @@ class Thumbnails:
         if kept := self._read(name, stamp, box):
             done(kept)
             return None
-
-        def keep(fields: list[object]) -> None:
-            made = Thumbnail._make(fields)
-            self._write(name, stamp, made)
-            done(made)
-
-        return self._worker.submit(make_thumbnail, file, *box, done=keep, failed=failed, priority=priority)
+        return self._worker.submit(
+            make_thumbnail,
+            file,
+            *box,
+            store=lambda fields: self._write(name, stamp, Thumbnail(*fields)),
+            done=lambda fields: done(Thumbnail(*fields)),
+            failed=failed,
+            priority=priority,
+        )
 
     def _read(self, name: str, stamp: str, box: tuple[int, int]) -> Thumbnail | None:
         with suppress(OSError, ValueError, TypeError, KeyError, RecursionError, struct.error):
@@ -97,11 +99,10 @@ class Thumbnails:
 
     def _write(self, name: str, stamp: str, made: Thumbnail) -> None:
         facts = {"version": VERSION, "stamp": stamp, "title": made.title, "extent": made.extent}
-        with suppress(OSError):
-            self._cache.write_own(name, json.dumps(facts).encode() + b"\n" + made.png)
-            if self._written % 500 == 0:
-                self._drop_oldest()
-            self._written += 1
+        self._cache.write_own(name, json.dumps(facts).encode() + b"\n" + made.png)
+        if self._written % 500 == 0:
+            self._drop_oldest()
+        self._written += 1
 
     def _drop_oldest(self) -> None:
         with os.scandir(self._cache.own_file(FOLDER)) as listing:

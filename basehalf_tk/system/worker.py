@@ -75,14 +75,21 @@ class Worker:
         failed: Callable[[Refusal], object],
         priority: Priority = Priority.NOW,
         seconds: float = TIME_LIMIT,
+        store: Callable[[Any], object] | None = None,
     ) -> Job:
-        """Runs a `@task`. Arguments and result are what JSON holds, and bytes; tuples arrive as lists."""
+        """Runs a `@task`. Arguments and result are what JSON holds, and bytes; tuples arrive as lists.
+
+        `store` gets the result first, in another thread, so that `done` need not wait for a disk.
+        """
 
         def report(outcome: Any) -> None:
             if job.cancelled_at is None:
                 (failed if isinstance(outcome, Refusal) else done)(outcome)
 
         def finish(outcome: Any) -> None:
+            if store and not isinstance(outcome, Refusal):
+                with suppress(OSError):
+                    store(outcome)
             self._deliver(lambda: report(outcome))
 
         lane = self._lanes[priority >= Priority.CARD]

@@ -5,11 +5,11 @@ from functools import partial
 
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.workspace.attachments import markdown_link
+from basehalf_tk.workspace.connections.editing import rewrite_note
 from basehalf_tk.workspace.connections.splicing import line_ending
 from basehalf_tk.workspace.paths import name_of
 from basehalf_tk.workspace.root import Workspace
 from basehalf_tk.workspace.text.decoding import decode
-from basehalf_tk.workspace.text.saving import rewrite
 from basehalf_tk.workspace.undo import Step
 
 # What Markdown would take for its own marks, and no more, so that the quote stays readable as a file.
@@ -32,7 +32,6 @@ def quotation(note: str, document: str, text: str, place: str, fragment: str) ->
 
 def append(workspace: Workspace, note: str, text: str) -> Step:
     """Adds a paragraph at the end, in the note's own encoding and line ends. The step takes it back."""
-    file = workspace.file(note)
     addition = b""
 
     def without(data: bytes) -> bytes:
@@ -43,11 +42,11 @@ def append(workspace: Workspace, note: str, text: str) -> Step:
 
     def add() -> None:
         nonlocal addition
-        before, after = rewrite(file, partial(_appended, note, text))
+        before, after = rewrite_note(workspace, note, partial(_appended, note, text))
         addition = after[len(before) :]
 
     add()
-    return Step("Add Passage", lambda: rewrite(file, without), add)
+    return Step("Add Passage", lambda: rewrite_note(workspace, note, without), add)
 
 
 def _appended(note: str, text: str, data: bytes) -> bytes:

@@ -65,6 +65,11 @@ def test_a_glyph_mapped_to_nul_becomes_a_marker(read):
     assert read(line("BAB", 700, font="Z"), line("after", 600)).text == "B\ufffdB\n\nafter"
 
 
+def test_text_beyond_the_edge_of_the_page_is_left_out(tmp_path):
+    file = write_pdf(tmp_path / "a.pdf", [line("cropped", 900) + line("shown", 700)])
+    assert tasks.read_section(handle_of(file), 0).text == "shown"
+
+
 def lines_as_runs(*texts):
     return [Run(f"{text}\n", 72, 700 - 14 * at, 11, "Serif") for at, text in enumerate(texts)]
 

@@ -10,6 +10,9 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
+from basehalf_tk.system.host import IS_MAC, IS_WINDOWS
+
+IS_NEEDED = not (IS_MAC or IS_WINDOWS)
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f4\u0620-\u064a\u0671-\u06d3\ufb1d-\ufdfc\ufe70-\ufefc]")
 _MIRRORED = dict(zip("()[]{}<>«»", ")(][}{><»«", strict=True))
 _TATWEEL = "\u0640"
@@ -96,3 +99,10 @@ def in_visual_order(text: str, right_to_left: bool) -> list[Glyph]:
         for at in order
         if shown[at]
     ]
+
+
+def as_label(text: str) -> str:
+    """One line, as it must be handed to Tk on this system."""
+    if not (IS_NEEDED and RIGHT_TO_LEFT.search(text)):
+        return text
+    return "".join(glyph.shown for glyph in in_visual_order(text, starts_right_to_left(text)))

@@ -109,7 +109,9 @@ class DocumentView(FileView):
             return "break"
 
         theme, had_keyboard = self.app.theme, self.has_keyboard
-        cover = self.show_message("lock", "This PDF is locked", f"{refusal.message} It is not stored.", [])
+        cover = self.show_message(
+            "lock", "This PDF is locked", f"{refusal.message} What you type is never stored.", []
+        )
         row = ttk.Frame(cover)
         row.place(in_=cover.winfo_children()[0], relx=0.5, rely=1, anchor="n")
         field = self.password_field = Field(row, theme, "Password", show="•", width=24)

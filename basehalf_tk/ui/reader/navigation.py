@@ -8,9 +8,10 @@ from basehalf_tk.documents.content import Entry, Place
 from basehalf_tk.documents.reading import Search
 from basehalf_tk.system.worker import Job
 from basehalf_tk.ui.detail import DetailView
+from basehalf_tk.ui.reader import bidi
 from basehalf_tk.ui.reader.feature import POSITIONS
 from basehalf_tk.ui.reader.finding import extent_of
-from basehalf_tk.ui.reader.panel import TextPanel
+from basehalf_tk.ui.reader.panel import Extent, TextPanel
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.ui.widgets.rows import Row
 from basehalf_tk.workspace.fuzzy import best_matches
@@ -87,11 +88,12 @@ class Navigation:
             if match := search.beside(start, 1):
                 self._stop()
                 self._panel.bring_into_view(extent_of(match)[0])
-                self._panel.highlight("revealed", lambda _section: [extent_of(match)])
-                self._unmark.restart()
+                self._mark(extent_of(match))
 
         if spot.match.strip():
             search = self._pending = Search(self._reading, pattern_for(spot.match), start.section, look)
+        elif not facts.is_book:
+            self._mark((start, Place(start.section + 1)))
 
     def pick(self) -> None:
         """One picker for the outline and for pages, by their number in the file or their printed one."""
@@ -126,6 +128,17 @@ class Navigation:
         if self._is_picking:
             self._app.picker.close()
 
+    def _mark(self, extent: Extent) -> None:
+        """For a moment, counted from when its page has been read."""
+
+        def extents(section: int) -> list[Extent]:
+            if section == extent[0].section:
+                self._unmark.restart()
+            return [extent]
+
+        self._unmark.cancel()
+        self._panel.highlight("revealed", extents)
+
     def _stop(self) -> None:
         if self._pending:
             self._pending.cancel()
@@ -157,7 +170,7 @@ class Navigation:
             for entry in self._outline or ()
         ]
         if not query:
-            return entries
+            return _drawn(entries)
         pages = (
             []
             if facts.is_book
@@ -168,4 +181,8 @@ class Navigation:
             ]
         )
         pages.sort(key=lambda row: str(row.value + 1) != query)
-        return [*pages, *best_matches(query, entries, lambda row: row.title)]
+        return [*pages, *_drawn(best_matches(query, entries, lambda row: row.title))]
+
+
+def _drawn(rows: list[Row]) -> list[Row]:
+    return [row._replace(title=bidi.as_label(row.title)) for row in rows]

@@ -16,6 +16,7 @@ from basehalf_tk.selection.value import Position
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.ui import keys
+from basehalf_tk.ui.reader import bidi
 from basehalf_tk.ui.reader.sheet import Sheet, Styles
 from basehalf_tk.ui.reader.typography import MEASURE_IN_EMS, Typography
 from basehalf_tk.ui.tasks import Later, while_alive
@@ -247,9 +248,8 @@ class TextPanel(ttk.Frame):
 
     def _attach(self, section: int) -> None:
         facts, tag, found = self.reading.facts, self.typography.tag, self.reading.at_hand(section)
-        needs_ordering = self.tk.call("tk", "windowingsystem") == "x11"
         sheet = Sheet(
-            found if isinstance(found, Section) else Section("", []), self._share if needs_ordering else None
+            found if isinstance(found, Section) else Section("", []), self._share if bidi.IS_NEEDED else None
         )
         if facts.is_book:
             content = ["\n", tag(Styles({"break"}))]

@@ -94,6 +94,7 @@ class Pointing:
     def _stop_gathering(self) -> None:
         if self._gathering:
             self._gathering.cancel()
+        self._gathering = None
 
     def _stop_reading_whole(self) -> None:
         if self._whole:
@@ -107,6 +108,10 @@ class Pointing:
             self.excerpt = excerpt if excerpt.text else None
             self.publish()
 
+        latest = self._gathering
+        if latest and latest.extent == self._pointer.extent and (self.excerpt or latest.job):
+            self.publish()
+            return
         self._stop_gathering()
         self.page = self.excerpt = None
         failed = self._view.app.notices.error

@@ -62,7 +62,7 @@ class Quote:
         panes = self._app.panes
         is_beside = bool(panes.main and panes.main.item.path == self._document)
         offers: list[Offer] = [
-            ("Undo", self._app.undo.undoer()),
             ("Open", partial(panes.open, note, side=is_beside)),
+            ("Undo", self._app.undo.undoer()),
         ]
         self._app.notices.show(text, offers, key="passage")

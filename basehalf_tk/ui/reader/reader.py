@@ -7,6 +7,7 @@ from tkinter import ttk
 
 from basehalf_tk.documents.reading import Excerpt, Reading
 from basehalf_tk.ui import keys
+from basehalf_tk.ui.reader import bidi
 from basehalf_tk.ui.reader.feature import SHOWS_PAGE, TEXT_SIZE
 from basehalf_tk.ui.reader.file_view import FileView
 from basehalf_tk.ui.reader.finding import Finder
@@ -185,9 +186,8 @@ class Reader(ttk.Frame):
         name = facts.name_of(section)
         position = name if facts.is_book else f"{name} of {facts.length:,}"
         theme = self._app.theme
-        self.position.configure(
-            text=theme.font().shorten(position, max(self.winfo_width() // 3, theme.px(120)))
-        )
+        position = theme.font().shorten(position, max(self.winfo_width() // 3, theme.px(120)))
+        self.position.configure(text=bidi.as_label(position))
         shown = (self._quote_button, self.pointing.excerpt), (self._back_button, self.navigation.history)
         for button, is_wanted in shown:
             (button.grid if is_wanted else button.grid_remove)()

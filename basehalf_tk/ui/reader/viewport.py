@@ -212,6 +212,7 @@ class Viewport(tk.Canvas):
         self._grip = None
 
     def _on_double_click(self, event: "tk.Event[tk.Canvas]") -> None:
+        self._on_press(event)
         if self.is_fitted:
             self.set_zoom(max(1, 2 * self.zoom), (event.x, event.y))
         else:

@@ -4,7 +4,9 @@ from tkinter import ttk
 
 import pytest
 
+from basehalf_tk.documents import tasks
 from basehalf_tk.system.host import IS_MAC
+from basehalf_tk.system.worker import Worker
 from basehalf_tk.ui import keys
 from basehalf_tk.workspace.connections.upstream import read_upstream
 from basehalf_tk.workspace.spot import Spot
@@ -149,6 +151,20 @@ def test_a_changed_file_keeps_the_selection_only_if_its_text_is_still_there(open
     assert select(window, "B\ufffdB", "B\ufffdB")["text"] == "B\ufffdB"
 
 
+def test_a_page_that_is_too_slow_says_so_and_spoils_no_other(open_window, paper, monkeypatch):
+    write_pdf(paper, [prose(1, 1), "", line("heavy", 700) * 30_000, prose(4)])
+    submit = Worker.submit
+
+    def impatient(worker, function, *arguments, **options):
+        is_third_page = function is tasks.read_section and arguments[1] == 2
+        return submit(worker, function, *arguments, **options, **({"seconds": 0} if is_third_page else {}))
+
+    monkeypatch.setattr(Worker, "submit", impatient)
+    window = open_window(paper.name)
+    point_at(window, "took longer than the limit")
+    assert select(window, "that day", "p4n0")["text"] == "that day.\n\nFerry p4n0"
+
+
 def test_a_password_is_asked_for_and_never_stored(open_window, workspace, home):
     lock_pdf(write_pdf(workspace.file("a.pdf"), [prose(1)]), "sesame")
     window = open_window("a.pdf")
@@ -219,6 +235,8 @@ def test_workspace_search_finds_and_reveals_passages(open_window, paper, book, w
         assert row.trailing.endswith(place)
         window.key("Return")
         window.until(lambda: marked(window, "revealed") == [query] and query in on_screen(window))  # noqa: B023
+    window.app.panes.open(paper.name, Spot(page=3))
+    assert window.until(lambda: marked(window, "revealed"))[0].startswith("Ferry p3n0")
     window.app.panes.open(paper.name, Spot(page=99))
     window.until(lambda: "a paper.pdf has no page 99." in window.notices)
 
