@@ -3,8 +3,6 @@
 An old Python must get far enough through this file to be told that it is too old.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
@@ -35,7 +33,7 @@ _REMEDIES = {
 }
 
 
-def run(*argv: str | Path) -> None:
+def run(*argv: "str | Path") -> None:
     """Runs a step in the project's folder, and stops at the first that fails."""
     code = subprocess.call(argv, cwd=ROOT)
     if code:
@@ -65,7 +63,7 @@ def ensure(*extras: str) -> Path:
     return PYTHON
 
 
-def install_debian_packages(packages: list[str]) -> None:
+def install_debian_packages(packages: "list[str]") -> None:
     """Installs those that are missing. Other systems are told what they need."""
     if sys.platform != "linux":
         return
@@ -104,7 +102,7 @@ def _can_import(name: str) -> bool:
     return True
 
 
-def _remedy(missing: list[str]) -> str:
+def _remedy(missing: "list[str]") -> str:
     if os.name == "nt":
         return "Run Python's installer again, choose Modify, and tick pip and “tcl/tk and IDLE”."
     is_packaged = sys.base_prefix == "/usr" or "/python@" in sys.base_prefix

@@ -1,7 +1,7 @@
 """Builds the Windows program under Wine, and runs the model tests and tests/windows there.
 
-Needs Linux on x86-64 and micromamba, which fetches a Windows Python. `--setup` only installs. Any other
-arguments go to pytest, and skip the build.
+Needs Linux on x86-64 and micromamba, which fetches a Windows Python. `--setup` only installs, and `--build`
+only builds. Any other arguments go to pytest, and skip the build.
 """
 
 import hashlib
@@ -110,6 +110,8 @@ def main(arguments: list[str]) -> int:
     install()
     if arguments == ["--setup"]:
         return 0
+    if arguments == ["--build"]:
+        return run_python(["build/release.py"])
     pytest = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
     if arguments:
         return run_python(pytest + arguments)
