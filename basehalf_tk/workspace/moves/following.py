@@ -28,7 +28,7 @@ from basehalf_tk.workspace.moves.difference import Difference, compare
 from basehalf_tk.workspace.moves.note_links import BrokenLink, Rewrite
 from basehalf_tk.workspace.moves.recognising import Recognition, recognise
 from basehalf_tk.workspace.moves.repairing import Plan, Repair, carry_out, plan_repair
-from basehalf_tk.workspace.moves.snapshot import Snapshot, open_snapshot, peek_at_snapshot
+from basehalf_tk.workspace.moves.snapshot import Record, Snapshot, open_snapshot, peek_at_snapshot
 from basehalf_tk.workspace.moves.yielding import GitWitness, require_git_at_rest
 from basehalf_tk.workspace.paths import after_moves
 from basehalf_tk.workspace.root import Workspace
@@ -103,10 +103,7 @@ def note_own_moves(workspace: Workspace, moves: dict[str, str], entered: Iterabl
     with open_snapshot(workspace) as snapshot:
         _finish_journal(workspace, snapshot)
         records = [record for old in moves for record in snapshot.below(old) if not record.gone]
-        long_ago = time.time() - PAIRING_SECONDS
-        snapshot.put(
-            record._replace(gone=long_ago, guess=after_moves(record.path, moves)) for record in records
-        )
+        snapshot.put(_left_for(record, after_moves(record.path, moves), time.time()) for record in records)
         snapshot.put(record._replace(path=after_moves(record.path, moves)) for record in records)
         _owe(workspace, snapshot, moves, moves, entered, with_mirrors=False)
 
@@ -180,7 +177,7 @@ def guesses(workspace: Workspace) -> dict[str, str]:
 
 
 def _look_again(workspace: Workspace, snapshot: Snapshot, paths: Collection[str]) -> None:
-    """For items that we have just edited, which would otherwise not be known by their digest if they moved."""
+    """For items that we have just edited, so that they are still known by their digest if they move."""
     before, after, refreshed, _ = compare(workspace, snapshot, paths)
     snapshot.put(refreshed)
     # A new item may be the far end of a move, so it stays new until moves are next looked for.
@@ -192,13 +189,19 @@ def _look_again(workspace: Workspace, snapshot: Snapshot, paths: Collection[str]
 def _is_news(workspace: Workspace, snapshot: Snapshot, old: str, new: str) -> bool:
     """Whether a watched rename still stands, and has not been followed already."""
     record = snapshot.at(old)
-    if not os.path.lexists(workspace.file(new)) or (record and record.gone and record.guess == new):
+    is_followed = record and record.gone and record.guess == new and not record.digest
+    if is_followed or not os.path.lexists(workspace.file(new)):
         return False
     try:
         status = os.lstat(workspace.file(old))
     except OSError:
         return True
     return fold(old) == fold(new) or bool(record and not record.gone and record.inode != hash(status.st_ino))
+
+
+def _left_for(record: Record, new: str, now: float) -> Record:
+    """What stays of an item that is known to have moved: a suggestion, and nothing to be matched again."""
+    return record._replace(gone=now - PAIRING_SECONDS, guess=new, digest=b"", sample=b"")
 
 
 def _record(
@@ -215,7 +218,7 @@ def _record(
     ) - difference.after.keys():
         if record := difference.before.get(path) or snapshot.at(path):
             if move := found.moves.get(path):
-                record = record._replace(gone=long_ago, guess=move.new, digest=b"", sample=b"")
+                record = _left_for(record, move.new, now)
             else:
                 record = record._replace(
                     gone=record.gone or moment or long_ago, guess=found.guesses.get(path, "")

@@ -42,13 +42,17 @@ def recognise(snapshot: Snapshot, difference: Difference, seen: dict[str, str], 
         record.path: record for record in snapshot.born_after(since) if record.path not in difference.before
     }
     matcher = _Matcher(snapshot, difference, olds | difference.before, news | difference.after)
-    matcher.take_seen(seen)
+    # A name that we never saw in use may be only a stop on the way of an item that we did know.
+    strangers = {old: new for old, new in seen.items() if old not in matcher.olds}
+    matcher.take_seen({old: new for old, new in seen.items() if old not in strangers})
     if matcher.olds and matcher.news:
         matcher.match_identities()
         matcher.match_digests()
         matcher.match_names()
         matcher.match_texts()
         matcher.match_folders()
+    claimed = {move.new for move in matcher.moves.values()}
+    matcher.take_seen({old: new for old, new in strangers.items() if new not in claimed})
     matcher.drop_copies()
     return Recognition(
         matcher.moves, {old: new for old, new in matcher.guesses.items() if old not in matcher.moves}

@@ -145,6 +145,13 @@ def test_a_watched_rename_needs_no_other_evidence(workspace):
     assert (noticed.unseen, entries(workspace, "plan.md")) == ({}, ["y.md"])
 
 
+def test_a_file_that_moves_on_before_it_is_looked_at_is_followed_all_the_way(trip):
+    rename(trip, "a.md", "c.md")
+    follow(trip, ["a.md", "stop.md"], {"a.md": "stop.md"}, live=True)
+    follow(trip, ["stop.md", "c.md"], {"stop.md": "c.md"}, live=True)
+    assert (entries(trip, "plan.md"), read_description(trip, "c.md")) == (["c.md", "b.md"], "About A")
+
+
 def test_a_file_number_that_is_used_again_proves_nothing(trip):
     rename(trip, "a.md", "c.md")
     trip.file("c.md").write_text(prose(50, 20))
