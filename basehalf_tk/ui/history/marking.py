@@ -15,45 +15,75 @@ from basehalf_tk.workspace.text.diff import Hunk, edits_between
 _MOST_LINES, _TALLEST = 2000, 5
 
 
-def style_of(hunk: Hunk) -> LineStyle:
-    return "removed" if hunk.new_start == hunk.new_stop else "added" if hunk.start == hunk.stop else "changed"
-
-
 def lines_of(review: Review, hunk: Hunk) -> range:
-    """Lines that were removed are shown on the line that has taken their place."""
+    """Lines that were removed are found at the line that has taken their place."""
     first = min(hunk.new_start, len(review.current.lines) - 1)
     return range(first, max(first + 1, hunk.new_stop))
 
 
-def tint(view: EditorView, review: Review | None, current: Hunk | None) -> None:
+class Tints:
     """Every change lightly, the current one more, and the words that are new in it most."""
-    area, colours = view.area, view.app.theme.colours
-    for style in ("added", "changed", "removed"):
-        hunks = [hunk for hunk in review.hunks if style_of(hunk) == style] if review else []
-        view.highlight(style, [lines_of(review, hunk) for hunk in hunks] if review else [])
-    for tag in ("change:current", "change:words"):
-        area.tag_remove(tag, "1.0", "end")
-    if review and current:
-        hue = {"added": colours.success, "changed": colours.warning, "removed": colours.danger}[
-            style_of(current)
-        ]
-        for tag, share in (("change:current", 0.2), ("change:words", 0.36)):
-            area.tag_configure(tag, background=blend(colours.surface, hue, share))
-            area.tag_lower(tag, "lines:flash")
-        lines = lines_of(review, current)
-        area.tag_add("change:current", f"{lines.start + 1}.0", f"{lines.stop + 1}.0")
-        old, new = _sides(review, current)
-        for ends in _words_only_in(new, old):
-            area.tag_add("change:words", *(area.index_at((line + lines.start, at)) for line, at in ends))
+
+    def __init__(self, view: EditorView) -> None:
+        self._view = view
+        # A removal has no lines to tint, so it is a rule laid over the text.
+        self._rules: list[tk.Frame] = []
+        self._stop_following = view.page.settled.connect(self._place_rules)
+
+    def show(self, review: Review | None, current: Hunk | None) -> None:
+        view, area, colours = self._view, self._view.area, self._view.app.theme.colours
+        runs: dict[LineStyle, list[range]] = {"added": [], "changed": []}
+        for tag in ("change:current", "change:words", "change:gap"):
+            area.tag_remove(tag, "1.0", "end")
+        for hunk in review.hunks if review else ():
+            if hunk.new_start < hunk.new_stop:
+                runs["added" if hunk.start == hunk.stop else "changed"].append(range(*hunk[2:]))
+            else:
+                # A tag follows the typing.
+                area.tag_add("change:gap", f"{min(hunk.new_start + 1, len(area.buffer.lines))}.0")
+        for style, lines in runs.items():
+            view.highlight(style, lines)
+        if review and current and current.new_start < current.new_stop:
+            hue = colours.success if current.start == current.stop else colours.warning
+            for tag, share in (("change:current", 0.2), ("change:words", 0.36)):
+                area.tag_configure(tag, background=blend(colours.surface, hue, share))
+                area.tag_lower(tag, "lines:flash")
+            area.tag_add("change:current", f"{current.new_start + 1}.0", f"{current.new_stop + 1}.0")
+            old, new = _sides(review, current)
+            for ends in _words_only_in(new, old):
+                area.tag_add(
+                    "change:words", *(area.index_at((line + current.new_start, at)) for line, at in ends)
+                )
+        view.page.refresh_soon()
+
+    def close(self) -> None:
+        self._stop_following()
+        self.show(None, None)
+        self._place_rules()
+
+    def _place_rules(self) -> None:
+        area, theme = self._view.area, self._view.app.theme
+        rows, at = [], "@0,0"
+        while (found := area.tag_nextrange("change:gap", at)) and (row := area.dlineinfo(found[0])):
+            rows.append(row)
+            at = found[1]
+        for rule in self._rules[len(rows) :]:
+            rule.destroy()
+        self._rules = [*self._rules[: len(rows)], *(tk.Frame(area) for _ in rows[len(self._rules) :])]
+        margin = int(area["padx"])
+        for rule, row in zip(self._rules, rows, strict=True):
+            rule.configure(background=blend(theme.colours.surface, theme.colours.danger, 0.7))
+            width = area.winfo_width() - 2 * margin
+            rule.place(
+                x=margin, y=row[1] - theme.px(1), width=width, height=theme.px(2), bordermode="outside"
+            )
 
 
 class EarlierText(ttk.Frame):
     def __init__(self, parent: tk.Misc, theme: Theme, *, is_code: bool) -> None:
         super().__init__(parent)
         self.text = text = tk.Text(self, wrap="word", width=1, height=1, takefocus=False, state="disabled")
-        text.configure(
-            font=theme.font(mono=is_code), padx=theme.px(10), pady=theme.px(6), spacing2=theme.px(3)
-        )
+        text.configure(font=theme.font(mono=is_code), padx=theme.px(10), pady=theme.px(6))
         Scrollbar(self, text).pack(side="right", fill="y")
         text.pack(fill="both", expand=True)
         text.bind("<Configure>", lambda _: self._fit())

@@ -23,6 +23,7 @@ class Scanner:
         # Reports come before the look at everything, which would take a changed file for one that was so.
         self._rounds: deque[Iterator[None]] = deque()
         self._everything: Iterator[None] | None = None
+        self._settling: Iterator[None] | None = None
         self._next_slice = Later(app.root, 1, self._work)
         self._wait_for_git = Later(app.root, 100, self._work)
 
@@ -52,30 +53,36 @@ class Scanner:
     def _work(self) -> None:
         if self._rounds or self._everything:
             self._next_slice.ensure()
-            if self._rounds:
-                # Taken off first, so that one which raises is not tried for ever.
-                steps = self._rounds.popleft()
-                if not advance(steps):
-                    self._rounds.appendleft(steps)
-                elif self._everything and not self._checkouts.is_under_way():
-                    self._publish()
-            elif self._everything and advance(self._everything):
-                self._everything = None
-        elif self._history.pending and self._checkouts.is_under_way():
+            self._settling = None
+            self._look()
+            self._history.ledger.flush()
+        elif self._settling is None and self._history.pending and self._checkouts.is_under_way():
             self._wait_for_git.ensure()
         else:
             self._settle()
 
+    def _look(self) -> None:
+        if self._rounds:
+            if advance(self._rounds[0]):
+                self._rounds.popleft()
+                if self._everything and not self._checkouts.is_under_way():
+                    self._publish()
+        elif self._everything and advance(self._everything):
+            self._everything = None
+
     def _settle(self) -> None:
         checkouts = self._checkouts
-        try:
-            if checkouts.settle():
-                files = counted(checkouts.count, "file")
-                did = (
-                    f"switched to {checkouts.switched_to}, which changed"
-                    if checkouts.switched_to
-                    else "updated"
-                )
-                self._app.notices.show(f"Git {did} {files}.", tone="muted", key="checkout")
-        finally:
-            self._publish()
+        self._settling = self._settling or checkouts.settle()
+        if not advance(self._settling):
+            self._next_slice.ensure()
+            return
+        self._settling = None
+        if checkouts.has_news:
+            checkouts.has_news = False
+            did = (
+                f"switched to {checkouts.switched_to}, which changed" if checkouts.switched_to else "updated"
+            )
+            self._app.notices.show(
+                f"Git {did} {counted(checkouts.count, 'file')}.", tone="muted", key="checkout"
+            )
+        self._publish()

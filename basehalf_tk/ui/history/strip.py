@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from basehalf_tk.system.files import describe_size
 from basehalf_tk.ui.editor.view import EditorView
 from basehalf_tk.ui.history.listing import restore, when
-from basehalf_tk.ui.history.marking import EarlierText, lines_of, tint
+from basehalf_tk.ui.history.marking import EarlierText, Tints, lines_of
 from basehalf_tk.ui.pane import Pane
 from basehalf_tk.ui.tasks import Later, while_alive
 from basehalf_tk.ui.widgets.basics import Offer, icon_button, icon_label, rule
@@ -42,6 +42,7 @@ class Strip(ttk.Frame):
         self._app, self._tracker, self._history, self._pane = tracker.app, tracker, tracker.history, pane
         self._path = self._history.real_path(pane.item.path)
         self._view = pane.view if isinstance(pane.view, EditorView) else None
+        self._tints = Tints(self._view) if self._view else None
         self._index = 0
         self._is_outdated = False
         self._build()
@@ -86,8 +87,8 @@ class Strip(ttk.Frame):
         return True
 
     def close(self) -> None:
-        if self._view:
-            tint(self._view, None, None)
+        if self._tints:
+            self._tints.close()
         if str(self.tk.call("focus")).startswith(str(self)):
             self._pane.view.take_focus()
         self.destroy()
@@ -105,7 +106,8 @@ class Strip(ttk.Frame):
         for icon, name, direction in (("up", "previous", -1), ("down", "next", 1)):
             command = self._app.commands[f"changes.{name}"]
             tip = f"{command.title} ({command.shortcut})"
-            icon_button(self._steps, theme, icon, tip, partial(self.step, direction)).pack(side="left")
+            label = "Next" if direction > 0 else ""
+            icon_button(self._steps, theme, icon, tip, partial(self.step, direction), label).pack(side="left")
         self._icon = icon_label(head, theme, "history", "accent")
         self._icon.pack(side="left", padx=(0, theme.px(8)))
         self._label = ttk.Label(head, width=1)
@@ -155,8 +157,8 @@ class Strip(ttk.Frame):
             self.earlier.show(review, hunk)
         else:
             self._detail.pack_forget()
-        if self._view and not self._is_outdated:
-            tint(self._view, review, hunk)
+        if self._tints and not self._is_outdated:
+            self._tints.show(review, hunk)
 
     def _describe(self, change: Pending) -> tuple[str, list[Offer]]:
         """For when there are no lines to show."""

@@ -47,7 +47,9 @@ class Tracker:
         app.closing.connect(self.history.ledger.flush)
 
     def add_pane(self, parent: tk.Misc, pane: Pane) -> None:
-        self.strips.pop(pane, None)
+        # After a move the pane's strips are made again.
+        if strip := self.strips.pop(pane, None):
+            strip.close()
         self._slots[pane] = parent
         self.history.look(self.history.real_path(pane.item.path))
         self._update_strip(pane, has_just_opened=True)

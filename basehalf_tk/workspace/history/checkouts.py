@@ -6,6 +6,7 @@ stays marked.
 
 import os
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 from basehalf_tk.workspace.git.objects import GitUnreadable
@@ -27,6 +28,8 @@ class Checkouts:
         self.switched_to = ""
         # How many files that changed.
         self.count = 0
+        # Set whenever the count has grown.
+        self.has_news = False
         self._history = history
         self._steps: list[tuple[str, str]] = []
         self._noticed = 0.0
@@ -41,22 +44,21 @@ class Checkouts:
                 return True
         return repository.seconds_since_index_changed() < _HEAD_LAG_SECONDS
 
-    def settle(self) -> bool:
-        """Takes git's own changes off the pending list. True if any files were among them."""
+    def settle(self) -> Iterator[None]:
+        """Takes git's own changes off the pending list, as it is iterated."""
         history, repository = self._history, find_repository(self._history.workspace.root)
         if repository is None:
-            return False
+            return
         if time.monotonic() - self._noticed > _ECHO_SECONDS:
-            self._steps, self.count, self.switched_to = [], 0, ""
-        with suppress(GitUnreadable):
+            self._steps = []
+        with suppress(GitUnreadable, OSError):
             self._read_steps(repository)
-        made = [
-            path for path in history.pending if any(self._made(repository, path, *s) for s in self._steps)
-        ]
-        files = sum(history.ledger.records[path].stamp != FOLDER_STAMP for path in made)
-        history.forget(made)
-        self.count += files
-        return files > 0
+        for path in list(history.pending) if self._steps else ():
+            if path in history.pending and any(self._made(repository, path, *step) for step in self._steps):
+                self.count += history.ledger.records[path].stamp != FOLDER_STAMP
+                self.has_news, self._noticed = self.count > 0, time.monotonic()
+                history.forget([path])
+            yield
 
     def _read_steps(self, repository: Repository) -> None:
         ledger, log = self._history.ledger, repository.git_folder / "logs/HEAD"

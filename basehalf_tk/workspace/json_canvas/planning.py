@@ -60,8 +60,8 @@ def plan_import(workspace: Workspace, layouts: Layouts, canvas: Canvas, file: Pa
         planner.add_node(node)
     for edge in canvas.edges:
         planner.add_edge(edge)
-    if count := sum(edge.has_sides for edge in canvas.edges):
-        text = f"Connections join cards at their nearest sides, so the sides of {count:,} were not kept."
+    if planner.plan.upstream and any(edge.has_sides for edge in canvas.edges):
+        text = "Connections join cards at their nearest sides, and not at those that the edges name."
         planner.plan.remarks.append(Remark("adapted", "", text))
     planner.make_room(layouts)
     return planner.plan

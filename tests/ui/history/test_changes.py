@@ -1,4 +1,5 @@
 import shutil
+import tkinter as tk
 
 import pytest
 
@@ -161,3 +162,26 @@ def test_a_branch_switch_is_one_notice(open_window, workspace):
     changes.window.until(lambda: "Git switched to main, which changed 200 files." in changes.window.notices)
     changes.settle()
     assert (changes.pending, marked, len(changes.window.notices)) == ({}, [], 1)
+
+
+def test_a_removal_is_a_rule_and_the_review_follows_a_rename(open_window, workspace):
+    editing = Editing(open_window, workspace, "one\ntwo\nthree\n")
+    changes = Changes(editing.window)
+    changes.agent_writes({"note.md": "one\nthree\n"})
+    editing.app.operations.move({"note.md": "renamed.md"})
+
+    def rules():
+        return [rule.winfo_y() for rule in editing.window.widgets(tk.Frame, editing.area)]
+
+    editing.window.until(lambda: rules() == [editing.area.dlineinfo("2.0")[1] - 1])
+    changes.press("Revert")
+    assert (workspace.file("renamed.md").read_text(), rules()) == ("one\ntwo\nthree\n", [])
+
+
+def test_a_move_from_outside_and_its_repair_are_not_marked(open_window, workspace):
+    write_files(workspace.root, {"a.md": "The ferry", "b.md": "---\nupstream:\n  - a.md\n---\nB"})
+    changes = Changes(open_window())
+    workspace.file("a.md").rename(workspace.file("c.md"))
+    changes.window.until(lambda: "c.md" in workspace.file("b.md").read_text())
+    changes.catch_up()
+    assert changes.pending == {}

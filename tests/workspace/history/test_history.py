@@ -17,7 +17,7 @@ def start(workspace, limit=1 << 20, patterns=()):
     """As a window does when it opens."""
     history = History(workspace, limit, patterns)
     list(survey.Survey(history, Scope(workspace)).everything())
-    Checkouts(history).settle()
+    list(Checkouts(history).settle())
     history.ledger.flush()
     return history
 
