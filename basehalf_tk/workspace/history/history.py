@@ -168,9 +168,7 @@ class History:
         for old in moved:
             ledger.put(old, None)
         for new, record in records.items():
-            there = ledger.records.get(new)
-            # A file that was moved onto another is a change to that one.
-            if there is None or not there.stamp or (there.pending and there.pending.kind == "created"):
+            if _is_free_for(record, ledger.records.get(new)):
                 ledger.put(new, record)
                 if not record.stamp:
                     self.look(new)
@@ -264,6 +262,13 @@ class History:
         from basehalf_tk.workspace.history.review import earlier_with_typing
 
         return self._store(earlier_with_typing(earlier, theirs, current))
+
+
+def _is_free_for(moved: Record, there: Record | None) -> bool:
+    """A file that was moved onto another is a change to that one. But `there` may be its own first sight."""
+    if there is None or not there.stamp:
+        return True
+    return there.pending.kind == "created" if there.pending else there.stamp == moved.stamp
 
 
 def _as_text(stamp: str, at: float, data: bytes) -> _Sight:

@@ -1,9 +1,12 @@
 import tkinter as tk
+from concurrent.futures import ThreadPoolExecutor
 
 from basehalf_tk.ui.exchange import transfers
 from basehalf_tk.ui.widgets.dialog import Dialog
+from basehalf_tk.workspace.placing import Place
 from support.canvases import check_against_spec, connections_in, edge, node, tracked_files, write_canvas
 from support.changes import Changes
+from support.machine import run_json
 
 
 def test_import_from_the_palette_lists_what_was_left_and_one_undo_takes_it_back(trip, workspace):
@@ -61,3 +64,12 @@ def test_export_writes_a_new_file_each_time(trip, workspace):
     assert {row.get("file") or row["label"]: (row["x"], row["y"]) for row in nodes} == {
         path + "/" * (path == "maps"): shown[path][:2] for path in ("maps", "a.md", "b.md", "c.txt")
     }
+
+
+def test_an_open_window_shows_the_places_of_an_import_from_the_command_line(trip, workspace):
+    nodes = [node(str(n), "text", f"Idea {n}", 400 * n, 3000) for n in range(20)]
+    file = write_canvas(workspace.root.parent / "ideas.canvas", nodes, [edge("0", "1")])
+    with ThreadPoolExecutor() as pool:
+        trip.until(pool.submit(run_json, "import", file, cwd=workspace.root).done)
+    wanted = {f"Idea {n}.md": Place(400 * n, 3000, 300, 200) for n in range(20)}
+    trip.until(lambda: wanted.items() <= trip.app.canvas.board.places.items())

@@ -133,6 +133,20 @@ def test_where_nothing_was_kept_it_says_so(open_window, workspace):
     assert not list(workspace.data.glob("history/versions/*"))
 
 
+def test_a_new_file_can_go_to_the_trash_and_an_overwritten_one_comes_back_as_a_copy(trip, workspace):
+    changes = Changes(trip)
+    changes.agent_writes({"new.md": "Unwanted", "c.txt": b"\x89PNG"})
+    trip.app.panes.open("new.md")
+    changes.press("Move to Trash")
+    assert not workspace.file("new.md").exists()
+    trip.app.panes.open("c.txt")
+    changes.press("Restore as a Copy")
+    assert [workspace.file(name).read_bytes() for name in ("c.txt", "c (earlier).txt")] == [
+        b"\x89PNG",
+        b"Gamma\n",
+    ]
+
+
 def test_changes_made_while_closed_are_marked_and_a_deleted_note_comes_back(open_window, workspace):
     write_files(workspace.root, {"a.md": "A", "old/gone.md": "Precious"})
     Changes(open_window()).window.close()
