@@ -4,6 +4,7 @@ Arguments go to pytest, and skip the other steps. `--setup` only installs.
 """
 
 import os
+import shutil
 import sys
 
 import environment
@@ -27,7 +28,9 @@ SYSTEM_PYTHON_PACKAGES = ["python3-tk", "python3-venv", "python3-dev"]
 
 def prepare() -> str:
     is_system_python = sys.base_prefix == "/usr"
-    environment.install_debian_packages(DEBIAN_PACKAGES + SYSTEM_PYTHON_PACKAGES * is_system_python)
+    # For the test that installs the real agents. Any npm will do, so Debian's never replaces one.
+    node = [] if shutil.which("npm") else ["npm"]
+    environment.install_debian_packages(DEBIAN_PACKAGES + SYSTEM_PYTHON_PACKAGES * is_system_python + node)
     return str(environment.ensure("test", "binary"))
 
 

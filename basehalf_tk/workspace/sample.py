@@ -18,6 +18,7 @@ The right end of the status bar shows what "this" is.
     "Itinerary.md": """---
 upstream:
   - "Budget.md"
+  - "Research"
 ---
 # Three days on the islands
 
@@ -45,7 +46,11 @@ For one person, in euros.
 | Bicycle | 18 |
 | Food | 70 |
 """,
-    "Packing.md": """# Packing
+    "Packing.md": """---
+upstream:
+  - "Itinerary.md"
+---
+# Packing
 
 - [x] Rain jacket
 - [x] Swimming things

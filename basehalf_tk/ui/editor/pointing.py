@@ -3,13 +3,11 @@
 import tkinter as tk
 from collections.abc import Callable
 
-from basehalf_tk.system.host import IS_MAC
 from basehalf_tk.ui import keys
 from basehalf_tk.ui.editor.area import TextArea
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.workspace.text.content import Point
 
-_CONTROL = "Command" if IS_MAC else "Control"
 _DRAG_PIXELS = 3
 _MOST_OFFERED = 50_000
 
@@ -24,8 +22,8 @@ class Pointing:
         self._hover = hover
         self._pressed: tuple[int, int] | None = None
         self._is_on_link = False
-        area.bind(f"<{_CONTROL}-Button-1>", self._on_control_press)
-        area.bind(f"<Double-{_CONTROL}-Button-1>", self._on_control_double_click)
+        area.bind(f"<{keys.CONTROL_NAME}-Button-1>", self._on_control_press)
+        area.bind(f"<Double-{keys.CONTROL_NAME}-Button-1>", self._on_control_double_click)
         area.bind("<B1-Motion>", self._on_drag)
         area.bind("<ButtonRelease-1>", self._on_release)
         area.bind("<Double-Button-1>", lambda event: self._select_unit(event, "word"))

@@ -29,10 +29,10 @@ def add_shared_commands(app: App) -> None:
     app.commands.add(
         edit("edit.undo", "Undo", keys=("Ctrl+Z",), group=10),
         edit("edit.redo", "Redo", keys=("Ctrl+Shift+Z", "Ctrl+Y"), group=10),
-        edit("edit.cut", "Cut", keys=("Ctrl+X",), group=20, context=("card", "text")),
-        edit("edit.copy", "Copy", keys=("Ctrl+C",), group=20, context=("card", "text")),
-        edit("edit.paste", "Paste", keys=("Ctrl+V",), group=20, context=("canvas", "text")),
-        edit("edit.select_all", "Select All", keys=("Ctrl+A",), group=20, context=("canvas", "text")),
+        edit("edit.cut", "Cut", keys=("Ctrl+X",), group=18, context=("card", "text")),
+        edit("edit.copy", "Copy", keys=("Ctrl+C",), group=18, context=("card", "text")),
+        edit("edit.paste", "Paste", keys=("Ctrl+V",), group=18, context=("canvas", "text")),
+        edit("edit.select_all", "Select All", keys=("Ctrl+A",), group=18, context=("canvas", "text")),
         edit("edit.find", "Find", partial(app.commands.run, "go.search"), ("Ctrl+F",), group=30),
         edit("edit.find_next", "Find Next", keys=("F3", "Ctrl+G"), mac_keys=("Ctrl+G",), group=30),
         edit(
