@@ -13,6 +13,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from itertools import pairwise
 
 from basehalf_tk.workspace.moves import tasks
 from basehalf_tk.workspace.root import Workspace
@@ -46,28 +47,35 @@ def indexing_seconds(workspace):
     return time.process_time() - start
 
 
-def pan_frame(window, number):
-    window.app.canvas.pan(6 if number // 100 % 2 else -6, 0)
-    window.pump()
+def frame_gaps(window, is_done):
+    """Pans in the real main loop. Gives the time and the CPU time from each frame to the next."""
+    moments = []
+
+    def pan():
+        window.app.canvas.pan(6 if len(moments) // 100 % 2 else -6, 0)
+        window.root.quit() if is_done(len(moments)) else window.root.after(10, pan)
+
+    stop = window.app.canvas.rendered.connect(
+        lambda: moments.append((time.perf_counter(), time.process_time()))
+    )
+    window.root.after(10, pan)
+    window.root.mainloop()
+    stop()
+    return [
+        [1000 * (later - earlier) for earlier, later in pairwise(clock)]
+        for clock in zip(*moments, strict=True)
+    ]
 
 
 def stalls(workspace):
     workspace.file(".bh/cache/connections.json").unlink()
     window = Window(workspace, "part 1")
     feature = window.app.canvas.tidy.__self__
-    for number in range(20):
-        pan_frame(window, number)
-    waits, busy = [], []
-    while not feature.keeper.is_idle:
-        time.sleep(0.01)
-        start = time.process_time()
-        waits.append(bench.timed(lambda: pan_frame(window, len(waits))))
-        busy.append(1000 * (time.process_time() - start))
+    frame_gaps(window, lambda frames: frames > 20)
+    gaps, busy = frame_gaps(window, lambda _: feature.keeper.is_idle)
     assert len(feature.store.graph.nodes) == 50_000
-    detail = f"median {statistics.median(waits):.1f} ms of {len(waits):,}; at most {max(busy):.0f} ms of CPU"
-    bench.report(
-        "Longest frame while 50,000 notes are indexed", max(waits), " ms", at_most=100, detail=detail
-    )
+    detail = f"median {statistics.median(gaps):.0f} ms; at most {max(busy):.0f} ms of CPU"
+    bench.report("Longest frame while 50,000 notes are indexed", max(gaps), " ms", at_most=100, detail=detail)
     zooms = iter(range(10**6))
 
     def zoom_frame():

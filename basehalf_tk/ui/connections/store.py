@@ -32,7 +32,7 @@ class Store:
         self.fresh: set[str] = set()
         self._app = app
         self._moves: list[dict[str, str]] = []
-        self._next_piece = Later(app.root, 1, self._take_piece)
+        self._next_piece = Later(app.root, 3, self._take_piece)
         self._unseen: set[str] = set()
         self._pieces: list[bytes] = []
         self._when_whole: Callable[[], object] = lambda: None

@@ -106,14 +106,14 @@ def edit_upstream(workspace: Workspace, path: str, change: ListChange) -> Edit:
 def edit_while_locked(workspace: Workspace, path: str, change: ListChange, model: Edit | None = None) -> Edit:
     """For a caller that holds the write lock, perhaps in another thread."""
     _require_ours(workspace, path)
-    sidecar, own = read_sidecar(workspace, path), read_own_key(workspace, path)
-    if own is not None or (
-        sidecar is None and has_header(workspace, path) and is_writable(workspace.file(path))
-    ):
+    sidecar = read_sidecar(workspace, path)
+    may_take_key = sidecar is None and has_header(workspace, path) and is_writable(workspace.file(path))
+    if may_take_key or read_own_key(workspace, path) is not None:
         try:
             # Without its key the note would fall back on the sidecar, whose entries would come back.
             return _edit_note(workspace, path, change, model, keep_key=bool(sidecar and sidecar.texts))
         except _Unsafe as unsafe:
+            own = read_own_key(workspace, path)
             if own is not None and tuple(change(list(own.texts))) == own.texts:
                 return Edit(path, own.texts, own.texts)
             if own is not None:
