@@ -5,11 +5,11 @@ import sys
 import tkinter as tk
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from basehalf_tk import ui
 from basehalf_tk.selection.owner import SelectionOwner
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.host import IS_MAC
@@ -21,6 +21,20 @@ from basehalf_tk.ui.window.root import Root
 from basehalf_tk.workspace.items import item_at
 from basehalf_tk.workspace.paths import parent_of
 from basehalf_tk.workspace.root import Workspace
+
+# Packages under `ui` whose `feature.install` adds them to the window.
+FEATURES = (
+    "agents",
+    "connections",
+    "drafts",
+    "editor",
+    "exchange",
+    "history",
+    "installing",
+    "pointing",
+    "reader",
+    "settings",
+)
 
 
 class Session:
@@ -45,8 +59,6 @@ class Session:
         app.canvas.surface.focus_set()
 
     def finish_starting(self) -> None:
-        from pkgutil import iter_modules
-
         from basehalf_tk.agents import skill
         from basehalf_tk.ui.canvas.card_commands import CardCommands
         from basehalf_tk.ui.canvas.copying import Copying
@@ -66,13 +78,11 @@ class Session:
         sharing.install(app)
         menus.fill_menu_bar(app, self._menu_bar)
         self.top_bar = TopBar(app)
-        self._following = Following(app)
         self.outside = Outside(app)
-        for part in (Mouse, Navigation, CardCommands, Copying):
+        for part in (Following, Mouse, Navigation, CardCommands, Copying):
             part(app)
-        for package in iter_modules(ui.__path__):
-            if package.ispkg:
-                self._install_feature(f"{ui.__name__}.{package.name}.feature")
+        for name in FEATURES:
+            self._guarded(partial(import_module(f"basehalf_tk.ui.{name}.feature").install, app))
         self._report_settings()
         self._watch_focus()
         self._look_at_system()
@@ -138,15 +148,6 @@ class Session:
         for timer in root.tk.splitlist(root.tk.call("after", "info")):
             root.tk.call("after", "cancel", timer)
         root.destroy()
-
-    def _install_feature(self, name: str) -> None:
-        try:
-            feature = import_module(name)
-        except ModuleNotFoundError as error:
-            if error.name != name:
-                raise
-            return
-        self._guarded(lambda: feature.install(self.app))
 
     def _guarded(self, step: Callable[[], object]) -> None:
         try:
