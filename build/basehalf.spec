@@ -12,8 +12,9 @@ from release import APP, LICENCES, SYSTEM, __version__
 analysis = Analysis(
     [str(contents.PACKAGE / "__main__.py")],
     pathex=[str(contents.ROOT)],
-    hiddenimports=[*contents.own_modules(), "sqlite3"],
+    hiddenimports=contents.own_modules(),
     datas=contents.own_data(),
+    runtime_hooks=[str(Path(SPECPATH, "hold_program.py"))],
     excludes=contents.unused_modules(),
 )
 modules = PYZ(analysis.pure)

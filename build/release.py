@@ -33,7 +33,7 @@ def freeze() -> None:
     options = ("--noconfirm", "--log-level", "WARN", "--workpath", WORK / SYSTEM, "--distpath", staged)
     run(sys.executable, "-m", "PyInstaller", *options, "build/basehalf.spec")
     DIST.mkdir(exist_ok=True)
-    # Renamed into place, as a running copy goes on reading modules from its file.
+    # Renamed into place, so that a copy which is running keeps its own file.
     os.replace(staged / PROGRAM.name, PROGRAM)
     if SYSTEM == "macos":
         run("/bin/rm", "-rf", APP)

@@ -17,8 +17,11 @@ from environment import CONSTRAINTS, ROOT, WORK
 
 FOLDER = WORK / "wine"
 PYTHON = FOLDER / "python"
-# pip judges markers by the system that it runs on, so what only Windows needs is named here.
-EXTRA_PACKAGES = ["pytest", "pytest-timeout", "pyinstaller", "colorama", "pefile", "pywin32-ctypes"]
+EXTRA_PACKAGES = [
+    *("pytest", "pytest-timeout", "markdown-it-py", "pyinstaller"),
+    # pip judges markers by the system that it runs on, so it would leave out what only Windows needs.
+    *("colorama", "pefile", "pywin32-ctypes"),
+]
 TESTS = ["system", "workspace", "documents", "selection", "generation", "agents", "windows"]
 
 

@@ -13,28 +13,32 @@ from basehalf_tk.selection import RECORD
 from basehalf_tk.workspace.root import Workspace
 
 _SCRIPT = 'trap "" HUP INT TERM; read _; [ -L "$1" ] || [ -L "$1/cache" ] || command -p rm -f -- "$1/$2"'
+_WINDOWS_WAIT = "set /p line= >nul"
 # With delayed expansion, the path is put in after the line is parsed, so it stays text.
-_WINDOWS_SCRIPT = 'set /p line= >nul & del /f /q "!BASEHALF_RECORD!" >nul'
+_WINDOWS_SCRIPT = f'{_WINDOWS_WAIT} & del /f /q "!BASEHALF_RECORD!" >nul'
 
 
 class Reaper:
     def __init__(self, workspace: Workspace, lock: int) -> None:
         self._lock = lock
-        own_folder = workspace.root / ".bh"
         if sys.platform == "win32":
             shell = os.path.join(os.environ["SYSTEMROOT"], "System32", "cmd.exe")
+            # `del` would follow a link, and where there is one no record is written.
+            record, script = "", _WINDOWS_WAIT
+            with suppress(OSError):
+                record, script = str(workspace.own_file(RECORD)), _WINDOWS_SCRIPT
             self._child = subprocess.Popen(
-                f'"{shell}" /d /v:on /s /c "{_WINDOWS_SCRIPT}"',
+                f'"{shell}" /d /v:on /s /c "{script}"',
                 stdin=subprocess.PIPE,
                 stdout=lock,
                 stderr=subprocess.DEVNULL,
                 cwd=os.environ["SYSTEMROOT"],
-                env={**os.environ, "BASEHALF_RECORD": str(own_folder / RECORD)},
+                env={**os.environ, "BASEHALF_RECORD": record},
                 creationflags=subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP,
             )
         else:
             self._child = subprocess.Popen(
-                ["/bin/sh", "-c", _SCRIPT, "reaper", own_folder, RECORD],
+                ["/bin/sh", "-c", _SCRIPT, "reaper", workspace.root / ".bh", RECORD],
                 stdin=subprocess.PIPE,
                 stdout=lock,
                 stderr=subprocess.DEVNULL,

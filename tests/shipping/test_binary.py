@@ -127,3 +127,13 @@ def test_it_decodes_every_kind_of_picture(tmp_path):
             assert worker.call(measure_picture, str(tmp_path / kind), "") == [48, 48], kind
     finally:
         worker.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs xdotool")
+def test_an_open_window_survives_an_update_of_its_file(launch, workspace, tmp_path):
+    write_files(workspace.root, {"budget.md": "Ferry\n"})
+    running = launch(program=[shutil.copy(BINARY, tmp_path)])
+    write_program(tmp_path / "newer", "#!/bin/sh\n").replace(tmp_path / BINARY.name)
+    running.open("budget.md")
+    running.type("ok")
+    running.until(lambda: "ok" in workspace.file("budget.md").read_text())
