@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from basehalf_tk.system import own_yaml
+
 MAX_DEPTH = 64
 MAX_ALIASED_NODES = 10_000
 
@@ -26,12 +28,15 @@ class YamlError(ValueError):
 
 def load(source: str | bytes) -> Any:
     """The first document, as dicts, lists and strings; None if there is none."""
-    import yaml
-
     try:
         text = source.decode("utf-8-sig") if isinstance(source, bytes) else source
     except UnicodeDecodeError:
         raise YamlError("it is not UTF-8") from None
+    # What we wrote ourselves is read without PyYAML, whose import is most of the resolver's time.
+    if (value := own_yaml.parse(text, Plain)) and dump(value) == text.encode(errors="replace"):
+        return value
+    import yaml
+
     # The C parser rejects escaped surrogates, which is how a name that is not UTF-8 is written.
     loader = yaml.BaseLoader if "\\udc" in text else getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
