@@ -129,7 +129,8 @@ class _Child:
     """One process, and the thread that waits for its replies."""
 
     def __init__(self, argv: list[str], changed: threading.Condition) -> None:
-        options: dict[str, Any] = {"start_new_session": True}
+        # Out of reach of Ctrl+C, but in our session: Linux compares niceness only within one.
+        options: dict[str, Any] = {"process_group": 0}
         if sys.platform == "win32":
             options = {"creationflags": subprocess.CREATE_NO_WINDOW}
         # The environment is left as it is, so that a one-file binary reuses our unpacked folder.

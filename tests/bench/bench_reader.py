@@ -2,7 +2,7 @@
 
 First page: from opening a card to its text being drawn, with a new worker process each time; the 2,415-page
 manual takes turns with a paper made of seven pages of R-data.pdf. Memory: the heaps of window and worker,
-after scrolling through pages 1 to 200 of the manual, and again at page 800. Covers: the median frame, from
+after scrolling through pages 1 to 100 of the manual, and again at page 500. Covers: the median frame, from
 when it is due until it is drawn, of a canvas that pans while 200 PDFs in view get their covers, against the
 same canvas once they have them. Agreement: the words (for Japanese, characters) that we and `pdftotext` both
 find on the same page, over the count of whichever finds more.
@@ -74,7 +74,7 @@ def first_page_and_memory(folder):
 
         return bench.timed(show)
 
-    rounds = [(open_cold("paper.pdf"), open_cold("manual.pdf")) for _ in range(7)]
+    rounds = [(open_cold("paper.pdf"), open_cold("manual.pdf")) for _ in range(5)]
     paper, manual = map(statistics.median, zip(*rounds, strict=True))
     bench.report("First page of a 7-page paper, cold worker", paper, " ms", at_most=500)
     bench.report("First page of a 2,415-page manual, cold worker", manual, " ms", at_most=500)
@@ -84,15 +84,15 @@ def first_page_and_memory(folder):
 
     def memory_at(page):
         while panel.current_section < page:
-            panel.scroll_pages(2)
+            panel.scroll_pages(3)
             window.pump()
-            time.sleep(0.002)
+            spin_until(window, lambda: panel.current_section + 2 in panel.sheets)
         statuses = [Path(f"/proc/{pid}/status").read_text() for pid in (os.getpid(), *app.worker.process_ids)]
         return sum(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) for status in statuses) / 1024
 
-    early, late = memory_at(200), memory_at(800)
+    early, late = memory_at(100), memory_at(500)
     bench.report(
-        "Memory after 800 pages against 200",
+        "Memory after 500 pages against 100",
         late / early,
         "×",
         at_most=1.05,

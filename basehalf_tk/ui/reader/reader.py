@@ -24,6 +24,7 @@ from basehalf_tk.ui.widgets.basics import icon_button
 from basehalf_tk.ui.window.menus import show_context_menu
 
 MAX_COPY = 10_000_000
+_ROOM_FOR_PAGE = 700
 
 
 class Reader(ttk.Frame):
@@ -53,7 +54,8 @@ class Reader(ttk.Frame):
         )
         self._add_tools()
         self._provide_commands()
-        self._show_page(app.state.get(SHOWS_PAGE, True))
+        self._is_wide: bool | None = None
+        self.bind("<Configure>", self._on_resize)
         self.panel.settled.connect(self._refresh)
         self.pointing.changed.connect(self._refresh)
         self.pointer.followed.connect(self.navigation.follow_link)
@@ -160,18 +162,25 @@ class Reader(ttk.Frame):
         self._app.state.set(TEXT_SIZE, size)
         self.panel.set_size(size)
 
+    def _on_resize(self, event: "tk.Event[ttk.Frame]") -> None:
+        """Beside a note there is room only for the text, unless the user asks for the picture."""
+        is_wide = event.width >= self._app.theme.px(_ROOM_FOR_PAGE)
+        if is_wide != self._is_wide:
+            self._is_wide = is_wide
+            self._show_page(is_wide and self._app.state.get(SHOWS_PAGE, True))
+
     def _toggle_page(self) -> None:
         self._app.state.set(SHOWS_PAGE, self.page is None)
         self.panel.text.focus_set()
         self._show_page(self.page is None)
 
     def _show_page(self, is_shown: bool) -> None:
-        if self._facts.is_book:
+        if self._facts.is_book or is_shown == (self.page is not None):
             return
         theme = self._app.theme
         if self.page:
             self.page.destroy()
-        self.page = None
+            self.page = None
         if is_shown:
             page = self.page = PagePane(self._split, theme, self.panel.reading, self.navigation.turn)
             self._split.add(self.panel, width=theme.px(54))

@@ -1,5 +1,6 @@
 import os
 import re
+import tkinter as tk
 from tkinter import ttk
 
 import pytest
@@ -8,6 +9,7 @@ from basehalf_tk.documents import tasks
 from basehalf_tk.system.host import IS_MAC
 from basehalf_tk.system.worker import Worker
 from basehalf_tk.ui import keys
+from basehalf_tk.workspace import passages
 from basehalf_tk.workspace.connections.upstream import read_upstream
 from basehalf_tk.workspace.spot import Spot
 from support.documents import line, lock_pdf, picture, prose, write_book, write_pdf
@@ -208,6 +210,17 @@ def test_note_from_passage_quotes_links_connects_and_undoes(open_window, paper, 
     if os.name != "nt":
         window.answer("Undo")
         assert not note.exists()
+
+
+def test_a_quotes_link_reopens_the_document_there(open_window, paper, workspace):
+    quote = passages.quotation("n.md", paper.name, "Ferry", "page 40", "page=40")
+    workspace.file("n.md").write_text(quote, encoding="utf-8")
+    window = open_window("n.md")
+    text = window.until(lambda: next(window.widgets(tk.Text, window.app.panes.main.view), None))
+    x, y, _, height = window.until(lambda: (at := text.search("page 40", "1.0")) and text.bbox(at))
+    window.click((x + 2, y + height // 2), widget=text, state=keys.CONTROL)
+    window.until(lambda: window.record["path"] == paper.name)
+    assert reader_of(window).panel.current_section == 39
 
 
 def test_add_passage_appends_in_the_notes_own_line_ends_and_undoes(open_window, book, workspace):
