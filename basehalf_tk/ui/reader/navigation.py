@@ -31,6 +31,8 @@ class Navigation:
         self._outline: list[Entry] | None = self._facts.chapters if self._facts.is_book else None
         self._pending: Job | Search | None = None
         self._is_picking = False
+        # Waits for the picker to get its height.
+        self._marking_entry = Later(panel, 10, self._mark_current_entry)
         self._unmark = Later(panel, _MARK_MS, lambda: panel.highlight("revealed", lambda _section: ()))
         match self._positions().get(view.item.path):
             case [int(section), int(offset)]:
@@ -105,7 +107,7 @@ class Navigation:
             self._outline = [Entry(*entry) for entry in entries]
             if self._is_picking:
                 self._app.picker.refresh()
-                self._mark_current_entry()
+                self._marking_entry.ensure()
 
         hint = (
             "Go to a chapter"
@@ -116,7 +118,7 @@ class Navigation:
             hint, self._rows, lambda row: self.jump(Place(row.value)), empty="", closed=closed
         )
         self._is_picking = True
-        self._mark_current_entry()
+        self._marking_entry.ensure()
         if self._outline is None:
             self._stop()
             self._pending = self._reading.worker.submit(
@@ -148,10 +150,9 @@ class Navigation:
 
     def _mark_current_entry(self) -> None:
         picker = self._app.picker
-        if picker.field.value.get():
+        if picker.field.value.get() or not self._is_picking:
             return
         if self._outline:
-            picker.update_idletasks()
             picker.list.go_to(
                 bisect_right(self._outline, self._panel.current_section, key=lambda entry: entry.section) - 1
             )
