@@ -5,8 +5,8 @@ import re
 import shlex
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from basehalf_tk.agents import skill
 from basehalf_tk.agents.environment import is_batch_file, run_briefly
@@ -19,15 +19,23 @@ READ_ONLY = ("this", "this *", "context *", "text *", "models", "models *", "che
 _HIDES_DESCRIPTIONS = "omit_skill_descriptions"
 
 
-class Occasion(NamedTuple):
+@dataclass
+class Occasion:
     command: list[str]
     environment: dict[str, str]
     # The session's own folder, for files that the flags name.
     folder: Path
     pin_on_enter: bool
+    # Why flags were left out that the agent may well have taken.
+    trouble: str = ""
 
     def ask(self, *words: str) -> str:
         answer = run_briefly([*self.command, *words], self.environment, PROBE_SECONDS)
+        if answer.code is None:
+            self.trouble = f"took over {PROBE_SECONDS} s to answer `{' '.join(words)}`"
+        # An older Codex has no `features`, and needs no flag for them.
+        elif answer.code and words == ("--help",):
+            self.trouble = f"failed to answer `--help` (exit code {answer.code})"
         return answer.output if answer.code == 0 else ""
 
     def keep(self, name: str, text: str) -> str:

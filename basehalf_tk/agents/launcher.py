@@ -74,15 +74,18 @@ class Launcher:
     ) -> str:
         """Runs a session that the roster has just added or renewed; in its old terminal, if that is open."""
         try:
-            launch = self._launch_for(self._read(folder), agent, preferences)
+            launch, warning = self._launch_for(self._read(folder), agent, preferences)
             if not self._roster.hand_over(folder, launch):
                 return ""
             if folder.has_relay() and self._restart_in_place(folder, launch):
-                return self.switch(folder, preferences)
-            with self._opening:
-                if beside is None:
-                    return self._open_window(folder, launch, preferences)
-                return self._open_beside(folder, launch, placement, beside, preferences)
+                note = self.switch(folder, preferences)
+            else:
+                with self._opening:
+                    if beside is None:
+                        note = self._open_window(folder, launch, preferences)
+                    else:
+                        note = self._open_beside(folder, launch, placement, beside, preferences)
+            return f"{warning} {note}".strip()
         except (Refusal, OSError) as error:
             with suppress(OSError):
                 self._roster.fail(folder, error.message if isinstance(error, Refusal) else reason_of(error))
@@ -138,12 +141,12 @@ class Launcher:
             return session
         raise Refusal("no_session", "That session is gone.", "Start another from the Agent Area.")
 
-    def _launch_for(self, session: Session, agent: Agent, preferences: Preferences) -> Launch:
+    def _launch_for(self, session: Session, agent: Agent, preferences: Preferences) -> tuple[Launch, str]:
         command = [self.find(agent), *agent.command[1:]]
         if not agent.command and IS_MAC:
             command.append("-l")
         occasion = Occasion(command, self.environment(), session.folder.path, preferences.pin_on_enter)
-        return Launch(
+        launch = Launch(
             session.record.run,
             session.record.name,
             [*command, *(agent.resume if session.record.resume else ()), *launch_flags(agent.id, occasion)],
@@ -151,6 +154,10 @@ class Launcher:
             self.environment() | {BINDING: str(self._root), "PWD": str(self._root)},
             raising.XWAYLAND_VARIABLES,
             is_shell=agent.id == SHELL,
+        )
+        return launch, occasion.trouble and (
+            f"{launch.title} {occasion.trouble}, so it started without the flags that point it to your "
+            "selection. Restart it to try again."
         )
 
     def _has_begun(self, folder: SessionFolder, launch: Launch) -> bool:

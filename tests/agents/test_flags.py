@@ -77,6 +77,17 @@ def test_a_version_gets_only_the_flags_that_it_lists(flags_for):
     assert flags_for("aider") == []
 
 
-def test_an_agent_that_does_not_answer_still_starts(flags_for, tmp_path, monkeypatch):
-    monkeypatch.setattr(flags, "PROBE_SECONDS", 0.1)
-    assert flags_for("codex", program=write_program(tmp_path / "slow", "#!/bin/sh\nsleep 100\n")) == []
+@pytest.mark.parametrize(
+    ("script", "trouble"),
+    [
+        ("sleep 100", "took over 0.1 s to answer"),
+        ("exit 3", "failed to answer `--help` (exit code 3)"),
+        ('[ "$1" = --help ]', ""),
+    ],
+)
+def test_an_agent_that_does_not_answer_gets_no_flags_and_a_reason(tmp_path, monkeypatch, script, trouble):
+    monkeypatch.setattr(flags, "PROBE_SECONDS", 0.1 if "sleep" in script else 60)
+    program = write_program(tmp_path / "codex", f"#!/bin/sh\n{script}\n")
+    occasion = flags.Occasion([str(program)], dict(os.environ), tmp_path, False)
+    assert flags.launch_flags("codex", occasion) == []
+    assert occasion.trouble.startswith(trouble) if trouble else not occasion.trouble

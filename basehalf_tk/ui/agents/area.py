@@ -219,15 +219,19 @@ class AgentArea:
             if progress:
                 progress.dismiss()
 
-        self._do(work, afterwards)
+        self._do(work, afterwards, f"launch {folder.id}")
 
-    def _do(self, work: Callable[[], str | None], afterwards: Callable[[], object] = lambda: None) -> None:
+    def _do(
+        self, work: Callable[[], str | None], afterwards: Callable[[], object] = lambda: None, key: str = ""
+    ) -> None:
+        """With a `key`, what the work has to say stays, as a new terminal may be covering the window."""
         app = self._app
 
         def done(note: str | None) -> None:
             afterwards()
+            app.notices.dismiss(key)
             if note:
-                app.notices.show(note)
+                app.notices.show(note, tone="warning" if key else "accent", key=key, sticky=bool(key))
 
         def failed(error: Exception) -> None:
             afterwards()

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from basehalf_tk.agents import x11
+from basehalf_tk.agents import flags, x11
 from basehalf_tk.system.settings import Settings
 from basehalf_tk.ui.agents.panel import AgentPanel
 from basehalf_tk.ui.widgets.dialog import Dialog
@@ -12,6 +12,7 @@ from support.agents import (
     is_alive,
     type_line,
     wait_for_event,
+    write_program,
 )
 
 pytest_plugins = ["support.agent_fixtures"]
@@ -139,3 +140,21 @@ def test_copy_bind_command(open_window, workspace):
     window = open_window()
     window.run("agents.copy_bind")
     assert window.root.clipboard_get() == f"export BASEHALF_WORKSPACE={workspace.root}"
+
+
+def test_a_start_without_flags_is_told_until_a_restart_has_them(open_window, stand_ins, home, monkeypatch):
+    (home / "slow").touch()
+    script = f'#!/bin/sh\n[ "$1" = --help -a -e ~/slow ] && sleep 100\nexec "{stand_ins}/claude" "$@"\n'
+    Settings().set("agents", {"claude": {"command": [str(write_program(home / "claude", script))]}})
+    monkeypatch.setattr(flags, "PROBE_SECONDS", 0.1)
+    window = open_window()
+    window.key("Control-Return")
+    (notice,) = window.until(lambda: [one for one in window.app.notices.shown if "--help" in one.text])
+    assert notice.is_sticky
+    assert "without the flags" in notice.text
+
+    (home / "slow").unlink()
+    monkeypatch.setattr(flags, "PROBE_SECONDS", 60)
+    wait_for_event("started", pump=window.pump)
+    rows_of(window)[0].buttons["Restart"].invoke()
+    window.until(lambda: not window.notices)
