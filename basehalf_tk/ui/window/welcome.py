@@ -1,13 +1,15 @@
 """What a start without a folder shows."""
 
 from pathlib import Path
-from tkinter import filedialog, ttk
+from tkinter import ttk
 
 from basehalf_tk.system.desktop import prefers_dark
 from basehalf_tk.system.errors import reason_of
 from basehalf_tk.system.host import IS_MAC
 from basehalf_tk.ui import keys
+from basehalf_tk.ui.tasks import Tasks, while_alive
 from basehalf_tk.ui.widgets.basics import icon_label
+from basehalf_tk.ui.widgets.choosing import Question, ask_path
 from basehalf_tk.ui.widgets.rows import Row, RowList
 from basehalf_tk.ui.window.root import Root
 from basehalf_tk.workspace.sample import make_sample
@@ -21,7 +23,9 @@ class Welcome(ttk.Frame):
     def __init__(self, root: Root) -> None:
         super().__init__(root)
         self.chosen: Path | None = None
-        self._root = root
+        self._window = root
+        self._tasks = Tasks(root)
+        while_alive(self, self._tasks.close)
         theme, px = root.theme, root.theme.px
         root.styles.complete()
         root.follow_system(prefers_dark())
@@ -61,8 +65,7 @@ class Welcome(ttk.Frame):
             root.createcommand("::tk::mac::OpenDocument", lambda first, *_: self._choose(Path(first)))
 
     def _browse(self) -> None:
-        if chosen := filedialog.askdirectory(parent=self, initialdir=Path.home(), mustexist=True):
-            self._choose(Path(chosen))
+        ask_path(self, self._window.theme, self._tasks, Question("Open Folder", Path.home(), self._choose))
 
     def _open_sample(self) -> None:
         try:
@@ -72,7 +75,7 @@ class Welcome(ttk.Frame):
 
     def _choose(self, folder: Path) -> None:
         self.chosen = folder
-        self._root.quit()
+        self._window.quit()
 
 
 def choose_folder(root: Root) -> Path | None:
