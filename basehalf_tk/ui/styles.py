@@ -190,6 +190,3 @@ class Styles:
             self._root.option_add(f"*TCombobox*Listbox.{option}", value)
         self._root.option_add("*TEntry.font", font)
         self._root.option_add("*TCombobox.font", font)
-        # Tk's own file dialog on X11 draws its names in black, whatever the background.
-        self._root.option_add("*TkChooseDir*Canvas.background", "white")
-        self._root.option_add("*TkFDialog*Canvas.background", "white")

@@ -24,6 +24,15 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "ignore").decode()
 
 
+def in_drawing_order(line: str) -> str:
+    """A finished line as Tk must be given it, which on X11 differs for Arabic and Hebrew."""
+    if line.isascii():
+        return line
+    from basehalf_tk.ui.bidi import as_label
+
+    return as_label(line)
+
+
 def displayable(text: str) -> str:
     """One line that Tk can show, from a name or text that may hold anything."""
     if text.isprintable():

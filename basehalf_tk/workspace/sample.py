@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from basehalf_tk.workspace.layout import Layouts
+from basehalf_tk.workspace.placing import Place
 from basehalf_tk.workspace.root import Workspace
 
 FILES = {
@@ -63,6 +65,13 @@ upstream:
     "Research/Lighthouse.md": "# Lighthouse\n\nOpen from ten to four. The path floods at spring tides.\n",
     "Research/tides.csv": "day,high,low\nFriday,09:12,15:31\nSaturday,10:01,16:18\nSunday,10:47,17:02\n",
 }
+PLACES = {
+    "Start here.md": Place(0, 0, 608, 184),
+    "Research": Place(0, 232, 248, 160),
+    "Budget.md": Place(0, 432, 248, 200),
+    "Itinerary.md": Place(328, 296, 280, 240),
+    "Packing.md": Place(688, 312, 272, 208),
+}
 
 
 def make_sample(folder: Path) -> Path:
@@ -71,5 +80,8 @@ def make_sample(folder: Path) -> Path:
         for name, text in FILES.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text.encode())
-        Workspace(folder).prepare()
+        layouts = Layouts(Workspace(folder))
+        for path, place in PLACES.items():
+            layouts.put(path, place)
+        layouts.save()
     return folder

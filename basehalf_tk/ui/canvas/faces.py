@@ -42,6 +42,8 @@ class Faces:
     def __init__(self, app: "App", widget: tk.Misc, arrived: Callable[[list[str]], object]) -> None:
         # For kinds whose preview a feature makes. Called on the main thread, so they must be quick.
         self.providers: dict[Kind, Callable[[Item], Preview]] = {}
+        # Off until the window has started, so that the first cards do not wait for their contents.
+        self.is_loading = False
         self._app = app
         self._arrived = arrived
         self._faces: dict[str, Face] = {}
@@ -57,6 +59,8 @@ class Faces:
     def of(self, item: Item, box: tuple[int, int]) -> Face:
         """Its preview is None until it has loaded. `box` is the room for a picture, in pixels."""
         face = self._faces[item.path] = self._faces.pop(item.path, Face())
+        if not self.is_loading:
+            return face
         if item.kind in _PICTURE_KINDS:
             width, height = (int(_SIZE_STEP ** int(math.log(max(8, side), _SIZE_STEP))) for side in box)
             if face.is_stale or face.box != (width, height):

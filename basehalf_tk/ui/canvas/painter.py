@@ -10,7 +10,7 @@ from basehalf_tk.ui.canvas.hooks import Mark
 from basehalf_tk.ui.canvas.typesetting import Piece, typeset
 from basehalf_tk.ui.canvas.viewport import Viewport
 from basehalf_tk.ui.fonts import Font
-from basehalf_tk.ui.text_index import displayable
+from basehalf_tk.ui.text_index import displayable, in_drawing_order
 from basehalf_tk.ui.theme import BODY_SIZE, Theme, blend
 from basehalf_tk.ui.widgets.shapes import draw_box
 from basehalf_tk.workspace.items import Item
@@ -228,7 +228,19 @@ class Painter:
 
     def _text(self, text: str, left: int, middle: int, font: Font, colour: str) -> None:
         if text:
-            self._add("text", left, middle, "-text", text, "-font", font, "-fill", colour, "-anchor", "w")
+            self._add(
+                "text",
+                left,
+                middle,
+                "-text",
+                in_drawing_order(text),
+                "-font",
+                font,
+                "-fill",
+                colour,
+                "-anchor",
+                "w",
+            )
 
     def _icon(self, name: str, left: int, middle: int, size: int, colour: str) -> None:
         image = self._theme.images.icon(name, max(6, size // 2 * 2), colour)

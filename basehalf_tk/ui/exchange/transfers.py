@@ -135,11 +135,10 @@ def export_canvas(app: App) -> None:
 
 
 def _browse(app: App) -> None:
-    from tkinter.filedialog import askopenfilename
+    from basehalf_tk.ui.widgets.choosing import Question, ask_path
 
-    kinds = [("JSON Canvas", f"*{SUFFIX}")]
-    if chosen := askopenfilename(parent=app.root, initialdir=app.workspace.root.parent, filetypes=kinds):
-        import_canvas(app, Path(chosen))
+    question = Question("Import JSON Canvas", app.workspace.root.parent, partial(import_canvas, app), SUFFIX)
+    ask_path(app.root, app.theme, app.tasks, question)
 
 
 def _report(app: App, text: str, remarks: list[Remark], offers: list[Offer]) -> None:

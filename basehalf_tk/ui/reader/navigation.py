@@ -7,8 +7,8 @@ from basehalf_tk.documents import tasks
 from basehalf_tk.documents.content import Entry, Place
 from basehalf_tk.documents.reading import Search
 from basehalf_tk.system.worker import Job
+from basehalf_tk.ui import bidi
 from basehalf_tk.ui.detail import DetailView
-from basehalf_tk.ui.reader import bidi
 from basehalf_tk.ui.reader.feature import POSITIONS
 from basehalf_tk.ui.reader.finding import extent_of
 from basehalf_tk.ui.reader.panel import Extent, TextPanel

@@ -15,8 +15,7 @@ from basehalf_tk.documents.reading import Reading
 from basehalf_tk.selection.value import Position
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.signals import Signal
-from basehalf_tk.ui import keys
-from basehalf_tk.ui.reader import bidi
+from basehalf_tk.ui import bidi, keys
 from basehalf_tk.ui.reader.sheet import Sheet, Styles
 from basehalf_tk.ui.reader.typography import MEASURE_IN_EMS, Typography
 from basehalf_tk.ui.tasks import Later, while_alive

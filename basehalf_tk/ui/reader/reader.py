@@ -6,8 +6,7 @@ from functools import partial
 from tkinter import ttk
 
 from basehalf_tk.documents.reading import Excerpt, Reading
-from basehalf_tk.ui import keys
-from basehalf_tk.ui.reader import bidi
+from basehalf_tk.ui import bidi, keys
 from basehalf_tk.ui.reader.feature import SHOWS_PAGE, TEXT_SIZE
 from basehalf_tk.ui.reader.file_view import FileView
 from basehalf_tk.ui.reader.finding import Finder

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from basehalf_tk.documents.content import WIDE, Section, Span
-from basehalf_tk.ui.reader import bidi
+from basehalf_tk.ui import bidi
 
 # Tk slows to a crawl on longer lines.
 MAX_ROW = 5000

@@ -61,7 +61,8 @@ class Frame:
         self.left = Dock(root, theme, state, "left", shown=False)
         self.work = ttk.Frame(root, style="Backdrop.TFrame")
         self.right = Dock(root, theme, state, "right", shown=True)
-        self.bottom = ttk.Frame(root)
+        self.bottom = ttk.Frame(root, height=theme.px(28))
+        self.bottom.pack_propagate(False)
         for row, widget in ((0, self.top), (1, rule(root, theme)), (3, rule(root, theme)), (4, self.bottom)):
             widget.grid(row=row, column=0, columnspan=5, sticky="ew")
         self.work.grid(row=2, column=2, sticky="nsew")

@@ -152,12 +152,12 @@ def install(app: App, quit_app: Callable[[], object]) -> None:
 
 
 def _open_folder(app: App) -> None:
-    from tkinter.filedialog import askdirectory
-
+    from basehalf_tk.ui.widgets.choosing import Question, ask_path
     from basehalf_tk.ui.window.launching import open_in_new_window
 
-    if chosen := askdirectory(parent=app.root, initialdir=app.workspace.root.parent, mustexist=True):
-        open_in_new_window(Path(chosen))
+    ask_path(
+        app.root, app.theme, app.tasks, Question("Open Folder", app.workspace.root.parent, open_in_new_window)
+    )
 
 
 def _open_recent(app: App) -> None:

@@ -10,18 +10,17 @@ from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.folders import data_folder
 from basehalf_tk.system.host import IS_FROZEN, IS_MAC
 from basehalf_tk.system.settings import Settings
-from basehalf_tk.system.state import State
-from basehalf_tk.ui import text_keys
 from basehalf_tk.ui.screen import declare_dpi_awareness
-from basehalf_tk.ui.styles import Styles
-from basehalf_tk.ui.theme import LIGHT, THEMES, Theme
+from basehalf_tk.ui.window.loading import load_tk
 
 
 class Root(tk.Tk):
     def __init__(self, settings: Settings) -> None:
         declare_dpi_awareness()
         try:
-            super().__init__(baseName="basehalf", className="basehalf-tk")
+            # Only on Linux is Tk loaded apart: on a Mac, Tkinter prepares for it in other ways too.
+            super().__init__(baseName="basehalf", className="basehalf-tk", useTk=sys.platform != "linux")
+            load_tk(self, meanwhile_import="basehalf_tk.ui.window.session")
         except tk.TclError as error:
             if sys.platform == "linux" and not os.environ.get("DISPLAY"):
                 remedy = (
@@ -37,11 +36,14 @@ class Root(tk.Tk):
         for command in ("send", "::tk::mac::DoScriptText", "::tk::mac::DoScriptFile"):
             with suppress(tk.TclError):
                 self.tk.call("rename", command, "")
+        from basehalf_tk.system.state import State
+        from basehalf_tk.ui.styles import Styles
+        from basehalf_tk.ui.theme import LIGHT, Theme
+
         self.settings = settings
         self.user_state = State(data_folder() / "state.json")
         self.theme = Theme(self, self.user_state, dark=self._wants_dark())
         self.styles = Styles(self, self.theme)
-        text_keys.install(self)
         self.title("BaseHalf Tk")
         if not (IS_MAC and IS_FROZEN):  # The bundle has a finer one.
             self.iconphoto(True, self.theme.images.icon("logo", 64, LIGHT.accent))
@@ -64,5 +66,7 @@ class Root(tk.Tk):
         )
 
     def _wants_dark(self) -> bool:
+        from basehalf_tk.ui.theme import THEMES
+
         choice = self.settings.choice("theme", THEMES)
         return self.user_state.get("system_is_dark", False) if choice == "system" else choice == "dark"

@@ -59,7 +59,14 @@ class Session:
         app.canvas.surface.focus_set()
 
     def finish_starting(self) -> None:
+        self.app.canvas.faces.is_loading = True
+        self.app.canvas.refresh()
+        self._root.update_idletasks()
+        self._add_parts()
+
+    def _add_parts(self) -> None:
         from basehalf_tk.agents import skill
+        from basehalf_tk.ui import text_keys
         from basehalf_tk.ui.canvas.card_commands import CardCommands
         from basehalf_tk.ui.canvas.copying import Copying
         from basehalf_tk.ui.canvas.following import Following
@@ -71,6 +78,7 @@ class Session:
 
         app, root = self.app, self._root
         root.styles.complete()
+        text_keys.install(root)
         app.canvas.select([])
         app.selection.set_skill_installed(skill.is_installed())
         general_commands.add_shared_commands(app)
@@ -221,7 +229,7 @@ class Session:
 
         def end(_number: int, _frame: object) -> None:
             # A handler may interrupt anything, so the closing waits for the event loop.
-            self._root.after_idle(self.close)
+            self._root.after(0, self.close)
 
         for name in ("SIGTERM", "SIGINT", "SIGHUP"):
             if hasattr(signal, name):

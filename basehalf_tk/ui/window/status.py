@@ -2,15 +2,16 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from functools import cached_property
 from tkinter import ttk
 
-from basehalf_tk.ui.text_index import displayable
+from basehalf_tk.ui.text_index import displayable, in_drawing_order
 from basehalf_tk.ui.theme import Theme, Tone
 
 
 class StatusItem(ttk.Label):
     def __init__(self, parent: tk.Misc, theme: Theme) -> None:
-        super().__init__(parent, font=theme.font(12), compound="left", padding=theme.pad(6, 5))
+        super().__init__(parent, font=theme.font(12), compound="left", padding=theme.pad(6, 0))
         self.text = ""
         self._theme = theme
         self._tone: Tone = "muted"
@@ -21,7 +22,9 @@ class StatusItem(ttk.Label):
 
     def show(self, text: str, tone: Tone, action: Callable[[], object] | None, icon: str = "") -> None:
         self.text, self._action = text, action
-        self.configure(text=" " * bool(icon) + displayable(text), cursor="hand2" if action else "")
+        self.configure(
+            text=" " * bool(icon) + in_drawing_order(displayable(text)), cursor="hand2" if action else ""
+        )
         if (tone, icon) != (self._tone, self._icon):
             self._tone, self._icon = tone, icon
             self._paint()
@@ -39,11 +42,15 @@ class StatusBar:
     def __init__(self, parent: tk.Misc, theme: Theme) -> None:
         self._theme = theme
         self.items: dict[str, StatusItem] = {}
-        # Packed first, so that it is the last to lose room.
-        self.this = StatusItem(parent, theme)
-        self.this.pack(side="right", padx=theme.px(8))
         self._left = ttk.Frame(parent)
         self._left.pack(side="left", padx=theme.px(8))
+
+    @cached_property
+    def this(self) -> StatusItem:
+        item = StatusItem(self._left.master, self._theme)
+        # Packed first, so that it is the last to lose room.
+        item.pack(side="right", padx=self._theme.px(8), before=self._left)
+        return item
 
     def set(
         self,

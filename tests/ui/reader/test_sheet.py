@@ -1,7 +1,7 @@
 import random
 
 from basehalf_tk.documents.content import Section, Span
-from basehalf_tk.ui.reader import bidi
+from basehalf_tk.ui import bidi
 from basehalf_tk.ui.reader.sheet import MAX_ROW, Sheet
 
 
