@@ -1,6 +1,6 @@
 """Loads Tk into an interpreter while another thread imports the window.
 
-Each takes about a quarter of a start. Tkinter keeps the GIL while Tk loads, and a call through ctypes does not.
+Each is about a quarter of a start. Tkinter keeps the GIL while Tk loads; a call through ctypes does not.
 """
 
 import _tkinter
