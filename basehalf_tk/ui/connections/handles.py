@@ -31,22 +31,21 @@ class Handles:
 
     def hover(self, x: float, y: float, card: str | None) -> bool:
         """Whether the pointer is on a handle."""
-        pixel = 1 / self._canvas.viewport.zoom
+        board, reach = self._canvas.board, (_STAND_OFF + _RADIUS) / self._canvas.viewport.zoom
+        near = list(board.index.within(Place(x, y, 0, 0).grown(reach))) if math.isfinite(x) else []
+        self._card = card or min(near, key=lambda path: _distance(board.places[path], x, y), default=None)
         self._hot = self._handle_at(x, y)
-        if not self._hot:
-            around = Place(x, y, 0, 0).grown((_STAND_OFF + _RADIUS) * pixel)
-            near = list(self._canvas.board.index.within(around)) if math.isfinite(x) else []
-            self._card = card or (self._card if self._card in near else next(iter(near), None))
-            self._hot = self._handle_at(x, y)
         self.draw()
         return self._hot is not None
 
-    def press(self, x: float, y: float) -> Gesture | None:
-        card, is_hit = self._card, self._handle_at(x, y)
-        if not is_hit:
-            self._card = None
-            self.draw()
-        return _Connecting(self._app, card, self._actions) if card and is_hit else None
+    def press(self, x: float, y: float, click: Callable[[], object] | None) -> Gesture | None:
+        """`click` replaces what a handle does when it is not dragged, which is to ask for a name."""
+        # A window manager that grabs clicks makes the pointer seem to leave just before each one.
+        if self.hover(x, y, None) and (card := self._card):
+            return _Connecting(self._app, card, self._actions, click)
+        self._card = None
+        self.draw()
+        return None
 
     def draw(self) -> None:
         canvas, theme = self._canvas, self._app.theme
@@ -78,10 +77,13 @@ class Handles:
 
 
 class _Connecting(Gesture):
-    def __init__(self, app: App, source: str, actions: Callable[[], "Actions"]) -> None:
+    def __init__(
+        self, app: App, source: str, actions: Callable[[], "Actions"], click: Callable[[], object] | None
+    ) -> None:
         self._app = app
         self._canvas = app.canvas
         self._source = source
+        self._click = click or (lambda: actions().pick_downstream([source]))
         self._actions = actions
 
     def move(self, x: float, y: float, event: "tk.Event[tk.Misc]") -> None:
@@ -90,9 +92,10 @@ class _Connecting(Gesture):
         target = canvas.card_at(x, y)
         if self._source not in places or target == self._source:
             return
-        end = places[target] if target else Place(x, y, 0, 0)
+        end = places[target] if target else self._new_place(x, y) or Place(x, y, 0, 0)
         draw_line(self._app, find_route(places[self._source], end, 0, canvas.board.index), accent, _PREVIEW)
-        if outline := end.grown(3) if target else self._new_place(x, y):
+        if end.width:
+            outline = end.grown(3) if target else end
             box, width = canvas.viewport.drawn_box(outline), self._app.theme.px(2 if target else 1)
             dash = () if target else (4, 4)
             canvas.surface.create_rectangle(box, outline=accent, width=width, dash=dash, tags=_PREVIEW)
@@ -103,7 +106,7 @@ class _Connecting(Gesture):
         if source not in self._canvas.board.places or target == source:
             return
         if not moved:
-            self._actions().pick_downstream([source])
+            self._click()
         elif target:
             self._actions().connect([source], target)
         elif place := self._new_place(x, y):
@@ -123,3 +126,7 @@ class _Connecting(Gesture):
         else:
             left, top = x if x > source.x else x - width, y - height / 2
         return Place(round(left / 8) * 8, round(top / 8) * 8, width, height)
+
+
+def _distance(place: Place, x: float, y: float) -> float:
+    return max(place.x - x, x - place.right, place.y - y, y - place.bottom)

@@ -102,15 +102,17 @@ class Lines(Layer):
 
     def hover(self, x: float, y: float, card: str | None) -> str | None:
         is_on_handle = self._handles.hover(x, y, card)
-        hovered = None if card or is_on_handle else self._line_at(x, y)
+        hovered = None if card else self._line_at(x, y)
         if hovered != self._hovered:
             self._hovered = hovered
             self._canvas.redraw()
         return "crosshair" if is_on_handle else "hand2" if hovered else None
 
     def press(self, x: float, y: float, event: "tk.Event[tk.Misc]") -> Gesture | None:
-        gesture = self._handles.press(x, y)
-        self._select(None if gesture or self._canvas.card_at(x, y) else self._line_at(x, y))
+        line = None if self._canvas.card_at(x, y) else self._line_at(x, y)
+        # Between neighbours the handles cover the whole line, which must still be easy to select.
+        gesture = self._handles.press(x, y, partial(self._select, line) if line else None)
+        self._select(None if gesture else line)
         return gesture or (Gesture() if self.selected else None)
 
     def context_menu(self, x: float, y: float, event: "tk.Event[tk.Misc]") -> bool:

@@ -53,8 +53,19 @@ def test_a_line_is_dragged_out_follows_its_card_and_is_deleted_all_with_undo(wor
     assert tracked_bytes(workspace) == untouched
 
 
+def test_a_click_on_a_handle_selects_the_line_under_it_or_else_asks_for_a_name(start):
+    window, feature = start({"b.md": listing("a.md")})
+    window.click(handle_of(window, "a.md"))
+    assert (feature.lines.selected, window.app.picker.is_open) == (("a.md", "b.md"), False)
+    window.click(handle_of(window, "b.md"))
+    assert (feature.lines.selected, window.app.picker.is_open) == (None, True)
+
+
 def test_dropping_on_empty_canvas_makes_a_connected_note(workspace, start):
     window, feature = start({})
+    # As under a window manager that grabs clicks, the pointer leaves before each press.
+    surface = window.app.canvas.surface
+    surface.bind("<Motion>", lambda event: surface.event_generate("<Leave>", x=event.x, y=event.y), add=True)
     window.drag(handle_of(window, "a.md"), (480, 450))
     window.type("idea\n")
     assert entries(workspace, "idea.md") == ["a.md"]
