@@ -136,6 +136,17 @@ class EditorView(DetailView):
         self.page.refresh_soon()
 
     def reveal(self, spot: Spot) -> None:
+        self._flash_spot(spot)
+
+    def go_to(self, spot: Spot) -> None:
+        """The caret comes too, or the next key would act on a place that is out of view."""
+        if (line := self._flash_spot(spot)) >= 0:
+            matches = find_all(self.document.buffer.lines[line : line + 1], spot.match.lower(), line)
+            self.area.set_earlier([])
+            self.area.select(next((start for start, _ in matches), (line, 0)))
+
+    def _flash_spot(self, spot: Spot) -> int:
+        """Its first line, or -1 if it is not there."""
         lines = self.document.buffer.lines
         if spot.lines:
             first = max(0, min(spot.lines[0], len(lines)) - 1)
@@ -149,6 +160,7 @@ class EditorView(DetailView):
             )
         elif spot.heading:
             self.app.notices.show(f"{self.item.name} has no heading “{spot.heading}”.", tone="warning")
+        return first
 
     def flush(self) -> None:
         self.area.announce_move.flush()
