@@ -241,3 +241,23 @@ def test_a_draft_is_duplicated_deleted_and_brought_back_like_any_card(workspace,
     window.key("Control-z")
     window.until(lambda: len(window.app.canvas.board.items) == 2)
     assert drafts.read_draft(workspace, "owl.png") == drafts.read_draft(workspace, copy)
+
+
+def test_every_option_can_be_reached_in_a_small_window(open_window):
+    window = open_window()
+    window.root.geometry("640x480")
+    window.until(lambda: window.root.winfo_height() == 480)
+    window.run("draft.new_image")
+    options = window.app.panes.main.view.options
+    *_, last = options.fields.values()
+
+    def overhang():
+        return last.winfo_rooty() + last.winfo_height() - options.winfo_rooty() - options.winfo_height()
+
+    window.until(lambda: options.winfo_viewable() and overhang() > 0)
+    last.event_generate("<<TraverseIn>>")
+    window.until(lambda: overhang() <= 0)
+    before = last.get()
+    last.event_generate("<MouseWheel>", delta=1200)
+    window.until(lambda: overhang() > 0)
+    assert last.get() == before

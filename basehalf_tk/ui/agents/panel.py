@@ -6,12 +6,12 @@ from tkinter import ttk
 from typing import TYPE_CHECKING
 
 from basehalf_tk.agents.catalog import KNOWN, SHELL, Agent
-from basehalf_tk.ui import keys
 from basehalf_tk.ui.agents.area import AgentArea
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.text_index import displayable
 from basehalf_tk.ui.theme import Theme, Tone
-from basehalf_tk.ui.widgets.basics import Scrollbar, Tooltip, icon_button, make_menu, rule
+from basehalf_tk.ui.widgets.basics import Tooltip, icon_button, make_menu, rule
+from basehalf_tk.ui.widgets.scrolled import Scrolled
 
 if TYPE_CHECKING:
     from basehalf_tk.agents.roster import Session
@@ -84,15 +84,8 @@ class AgentPanel(ttk.Frame):
         self.hint = ttk.Label(self, style="Small.TLabel", padding=theme.pad(16, 12, 16, 4))
         self.hint.pack(fill="x")
         self.bind("<Configure>", lambda event: self.hint.configure(wraplength=event.width - theme.px(32)))
-        canvas = self._canvas = tk.Canvas(self, highlightthickness=0, width=1, yscrollincrement=theme.px(16))
-        Scrollbar(self, canvas).pack(side="right", fill="y")
-        canvas.pack(fill="both", expand=True)
-        self._list = ttk.Frame(canvas)
-        self._list_item = canvas.create_window(0, 0, window=self._list, anchor="nw")
-        for widget in (canvas, self._list):
-            widget.bind("<Configure>", lambda _: self._fit_list())
-        self._scroll_with_wheel(canvas)
-        theme.follow(self, lambda: canvas.configure(background=theme.colours.surface))
+        self._list = Scrolled(self, theme)
+        self._list.pack(fill="both", expand=True)
         area.changed.connect(self._show)
         app.settings.changed.connect(lambda _key: self._show())
         self._show()
@@ -164,9 +157,9 @@ class AgentPanel(ttk.Frame):
             self.rows.pop(gone).destroy()
         for session in sessions.values():
             if session.id not in self.rows:
-                row = self.rows[session.id] = SessionRow(self._list, self._app.theme, area, session)
+                row = self.rows[session.id] = SessionRow(self._list.inside, self._app.theme, area, session)
                 row.pack(fill="x")
-                self._scroll_with_wheel(row)
+                self._list.adopt(row)
             self.rows[session.id].show(session, session is current)
         for action in _BAR:
             self.buttons[action].state(["!disabled" if area.can(action) else "disabled"])
@@ -183,15 +176,3 @@ class AgentPanel(ttk.Frame):
         if isinstance(destination, Agent):
             return f"Select something and press {key} to ask {destination.name} about “this”."
         return f"{key} goes to {destination.record.name}."
-
-    def _fit_list(self) -> None:
-        canvas = self._canvas
-        canvas.itemconfigure(self._list_item, width=canvas.winfo_width())
-        canvas.configure(scrollregion=(0, 0, 0, max(self._list.winfo_reqheight(), canvas.winfo_height())))
-
-    def _scroll_with_wheel(self, widget: tk.Misc) -> None:
-        keys.bind_wheel(
-            widget, lambda _event, _right, down: self._canvas.yview_scroll(round(down * 3), "units")
-        )
-        for child in widget.winfo_children():
-            self._scroll_with_wheel(child)

@@ -27,7 +27,7 @@ class _Feature:
     def __init__(self, app: App) -> None:
         self._app = app
         for media in ("image", "video", "sound"):
-            title, action = f"New {media.title()}", partial(self._new, media)
+            title, action = f"New {media.title()} Draft", partial(self._new, media)
             app.commands.add(
                 Command(f"draft.new_{media}", title, action, menu="File", group=15, context=("canvas",))
             )

@@ -13,6 +13,7 @@ from basehalf_tk.ui.app import App
 from basehalf_tk.ui.text_index import displayable
 from basehalf_tk.ui.widgets.basics import Field, icon_button
 from basehalf_tk.ui.widgets.rows import Row
+from basehalf_tk.ui.widgets.scrolled import Scrolled
 from basehalf_tk.workspace.drafts import Draft, Media
 from basehalf_tk.workspace.fuzzy import best_matches
 
@@ -20,13 +21,13 @@ _MODES = {"reference": "Pictures guide it", "frames": "First and last frame"}
 _VOICE_HINT = "Your first voice"
 
 
-class Options(ttk.Frame):
+class Options(Scrolled):
     """`change` is given a function from the draft as it is on disk to the keys to set."""
 
     def __init__(
         self, parent: tk.Misc, app: App, change: Callable[[Callable[[Draft], dict[str, Any]]], object]
     ):
-        super().__init__(parent)
+        super().__init__(parent, app.theme)
         self.fields: dict[str, ttk.Widget] = {}
         self._app = app
         self._change = change
@@ -36,7 +37,7 @@ class Options(ttk.Frame):
         # Typing that is not in the file yet, by parameter.
         self._typed: dict[str, str] = {}
         self._cell = 0
-        self.columnconfigure((0, 1), weight=1, uniform="half")
+        self.inside.columnconfigure((0, 1), weight=1, uniform="half")
 
     def show(self, draft: Draft, catalog: Catalog, media: Media | None, *, locked: bool) -> None:
         models = catalog.models(media) if media else []
@@ -65,7 +66,7 @@ class Options(ttk.Frame):
     def _build(self, model: Model | None) -> None:
         focus = str(self.tk.call("focus"))
         focused = next((name for name, field in self.fields.items() if str(field) == focus), "")
-        for child in self.winfo_children():
+        for child in self.inside.winfo_children():
             child.destroy()
         self.fields, self._setters, self._typed, self._cell = {}, {}, {}, 0
         providers = {other.provider: PROVIDERS[other.provider].name for other in self._models}
@@ -85,6 +86,8 @@ class Options(ttk.Frame):
                 self._menu(param.name, {choice: choice for choice in choices}, partial(self._choose, param))
             else:
                 self._entry(param)
+        # This also keeps the wheel from stepping through a menu, which would change what is paid for.
+        self.adopt(self.inside)
         if focused in self.fields:
             self.fields[focused].focus_set()
 
@@ -92,7 +95,7 @@ class Options(ttk.Frame):
         px = self._app.theme.px
         row, column = divmod(self._cell + (wide and self._cell % 2), 2)
         self._cell = row * 2 + column + 1 + wide
-        cell = ttk.Frame(self)
+        cell = ttk.Frame(self.inside)
         gaps = (px(4) * column, 0 if wide or column else px(4))
         cell.grid(row=row, column=column, columnspan=1 + wide, sticky="ew", padx=gaps, pady=(0, px(12)))
         if title:
@@ -112,9 +115,6 @@ class Options(ttk.Frame):
             chosen(list(labels)[box.current()])
 
         box.bind("<<ComboboxSelected>>", on_chosen)
-        # Scrolling past must not change what is paid for.
-        for sequence in ("<MouseWheel>", "<Button-4>", "<Button-5>"):
-            box.bind(sequence, lambda _: "break")
         self.fields[name] = box
         self._setters[name] = lambda value: box.set(labels.get(str(value)) or _shown(value))
 

@@ -80,7 +80,7 @@ class Studio:
         path = drafts.free_name(app.workspace, join(folder, _NAMES[media]))
         drafts.create_draft(app.workspace, path, drafts.Draft("", model.provider, model.id))
         place = None if app.panes.main else app.canvas.place_for_new("draft")
-        app.panes.open(app.operations.adopt(path, f"New {media.title()}", place))
+        app.panes.open(app.operations.adopt(path, f"New {media.title()} Draft", place))
 
     def new_version(self, path: str) -> None:
         from basehalf_tk.generation.landing import new_version

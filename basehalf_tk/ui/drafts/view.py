@@ -26,7 +26,7 @@ from basehalf_tk.workspace.paths import parent_of
 from basehalf_tk.workspace.root import mirror
 
 _SAVE_MS = 500
-_PAGE_WIDTH, _PAGE_HEIGHT, _OPTIONS_WIDTH = 960, 560, 248
+_PAGE_WIDTH, _PAGE_HEIGHT, _OPTIONS_WIDTH = 960, 560, 260
 _HINTS = {
     "image": "Describe the image. Type @ to mention a picture or a note.",
     "video": "Describe the shot and what moves in it. Type @ to mention a picture or a note.",
@@ -84,7 +84,7 @@ class DraftView(DetailView):
         self.inputs.pack(side="bottom", fill="x", pady=(theme.px(16), 0))
         self.prompt.pack(fill="both", expand=True)
         self.options = Options(page, app, self._change)
-        self.options.grid(row=0, column=1, sticky="new")
+        self.options.grid(row=0, column=1, sticky="nsew")
         rule(page, theme).grid(row=1, columnspan=2, sticky="ew", pady=theme.px(16))
         foot = ttk.Frame(page)
         foot.grid(row=2, columnspan=2, sticky="ew")
@@ -150,6 +150,9 @@ class DraftView(DetailView):
         problem = state.failure if is_busy else self._problem or state.failure
         code = problem.code if problem else ""
         text = str(problem or state.text or "Ready. Generating is charged to your account with the provider.")
+        if problem and code == "no_key":
+            # The button beside it is the remedy.
+            text = problem.message
         is_fault = problem and code not in ("empty_prompt", "no_key")
         tone = "Accent" if state.phase == "running" else "Danger" if is_fault else "Muted"
         self.status.configure(text=displayable(text), style=f"{tone}.TLabel")

@@ -29,7 +29,7 @@ class Finder(ttk.Frame):
         self.bar = FindBar(self, theme, lambda _query: self._search(reveal=True), self.step, self.close)
         self.bar.pack(fill="x")
         rule(self, theme).pack(fill="x")
-        self.replacement = Field(self.bar, theme, "Replace with", width=28)
+        self.replacement = Field(self.bar, theme, "Replace with", width=1)
         self.replacement.bind("<Return>", self._on_enter)
         self._buttons = ttk.Frame(self.bar, padding=theme.pad(4, 0))
         for label, action in (("Replace", self.replace_one), ("Replace All", self.replace_all)):

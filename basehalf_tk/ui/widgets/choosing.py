@@ -117,6 +117,8 @@ class PathDialog(Dialog):
         self.list.canvas.configure(height=self.list.row_height * 8)
         self.list.pack(fill="both", expand=True, pady=(theme.px(8), 0))
         self.list.steer_from(self.field)
+        # The first click has entered the folder, and the second would enter whatever is there now.
+        self.list.canvas.bind("<Double-Button-1>", lambda _: "break")
         for key in ("<Return>", "<KP_Enter>"):
             self.field.bind(
                 key, lambda _: self.list.pick_current() if self.list.current_row else self._accept()

@@ -34,11 +34,14 @@ class Dialog(tk.Toplevel):
         if offers:
             self.bind("<Return>", lambda event: self._on_enter(event.widget, offers[0][1]))
         self.update_idletasks()
-        parent = self.master
-        x = parent.winfo_rootx() + (parent.winfo_width() - self.winfo_reqwidth()) // 2
-        y = parent.winfo_rooty() + max(0, (parent.winfo_height() - self.winfo_reqheight()) // 3)
-        self.geometry(f"+{x}+{y}")
-        self.minsize(self.winfo_reqwidth(), self.winfo_reqheight())
+        parent, width = self.master, self.winfo_reqwidth()
+        # On a low screen the body is cut short, and not the buttons.
+        room = self.winfo_screenheight() - self.theme.px(32)
+        height = min(self.winfo_reqheight(), room)
+        x = parent.winfo_rootx() + (parent.winfo_width() - width) // 2
+        y = parent.winfo_rooty() + max(0, (parent.winfo_height() - height) // 3)
+        self.geometry(f"{width}x{height}+{x}+0" if height == room else f"+{x}+{y}")
+        self.minsize(width, height)
         self.deiconify()
         (focus or self).focus_set()
 

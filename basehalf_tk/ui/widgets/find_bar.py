@@ -21,11 +21,18 @@ class FindBar(ttk.Frame):
         close: Callable[[], object],
     ) -> None:
         super().__init__(parent, padding=theme.pad(16, 6))
-        self.field = Field(self, theme, "Find", width=28)
+        self.field = Field(self, theme, "Find", width=1)
         self.field.grid(row=0, column=0, sticky="ew")
         self._count = ttk.Label(self, style="Small.TLabel", padding=theme.pad(10, 0))
         self._count.grid(row=0, column=1, sticky="w")
         self.columnconfigure(1, weight=1)
+
+        def fit(event: "tk.Event[FindBar]") -> None:
+            # In a narrow pane the field gives way, and not the buttons.
+            width = max(theme.px(64), min(theme.px(248), event.width - theme.px(208)))
+            self.columnconfigure(0, minsize=width)
+
+        self.bind("<Configure>", fit)
         icon_button(self, theme, "up", "Previous (Shift+Enter)", lambda: step(-1)).grid(row=0, column=2)
         icon_button(self, theme, "down", "Next (Enter)", lambda: step(1)).grid(row=0, column=3)
         icon_button(self, theme, "close", "Close (Escape)", close).grid(row=0, column=4)

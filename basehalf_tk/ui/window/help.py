@@ -5,7 +5,7 @@ from tkinter import ttk
 from basehalf_tk import __version__
 from basehalf_tk.ui import keys
 from basehalf_tk.ui.app import App
-from basehalf_tk.ui.commands import MENUS
+from basehalf_tk.ui.commands import MENUS, Command
 from basehalf_tk.ui.widgets.basics import icon_label
 from basehalf_tk.ui.widgets.dialog import Dialog
 from basehalf_tk.ui.widgets.rows import Row
@@ -24,9 +24,15 @@ _GESTURES = {
 
 def show_keys(app: App) -> None:
     order = {name: index for index, name in enumerate(MENUS)}
-    commands = sorted((c for c in app.commands if c.own_keys), key=lambda c: (order.get(c.menu, -1), c.group))
+
+    def menu_of(command: Command) -> str:
+        return command.menu.partition("/")[0]
+
+    commands = [command for command in app.commands if command.own_keys]
+    commands.sort(key=lambda command: (order.get(menu_of(command), len(order)), command.group))
     rows = [
-        Row(c.title, c.id, detail=c.menu, trailing=", ".join(map(keys.label, c.own_keys))) for c in commands
+        Row(c.title, c.id, detail=menu_of(c), trailing=", ".join(map(keys.label, c.own_keys)))
+        for c in commands
     ]
     rows += [Row(title, "", trailing=keys.label(how)) for title, how in _GESTURES.items()]
     app.picker.open(

@@ -1,5 +1,6 @@
 """What a start without a folder shows."""
 
+import tkinter as tk
 from pathlib import Path
 from tkinter import ttk
 
@@ -16,6 +17,7 @@ from basehalf_tk.workspace.sample import make_sample
 from basehalf_tk.workspace.windows import recent_roots
 
 SAMPLE_NAME = "BaseHalf Sample"
+_ABOVE_RECENT = 310
 _QUIT_KEY, _OPEN_KEY = (f"<{keys.CONTROL_NAME}-{key}>" for key in "qo")
 
 
@@ -53,7 +55,11 @@ class Welcome(ttk.Frame):
             ttk.Label(column, text="Recent", style="Section.TLabel").pack(anchor="w", padx=px(16), pady=px(4))
             recent = RowList(column, theme, lambda row: self._choose(row.value))
             recent.show([Row(folder.name, folder, "folder", str(folder.parent)) for folder in roots])
-            recent.fit_height(6)
+
+            def fit(event: "tk.Event[Welcome]") -> None:
+                recent.fit_height(max(1, min(6, (event.height - px(_ABOVE_RECENT)) // recent.row_height)))
+
+            self.bind("<Configure>", fit)
             recent.pack(fill="x")
             recent.steer_from(recent.canvas)
             recent.canvas.configure(takefocus=True)

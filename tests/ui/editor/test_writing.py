@@ -186,3 +186,29 @@ def test_other_features_can_mark_flash_and_replace_without_selecting(edit):
     assert (view.text.split("\n")[1], changes) == ("xLine 3", [False])
     note.window.key("Control-z")
     assert view.text.split("\n")[1] == "Line 1"
+
+
+@pytest.mark.parametrize(
+    ("spot", "caret"),
+    [
+        (Spot(lines=(203, 203), match="Ferry"), (202, 4)),
+        (Spot(heading="Sunday"), (201, 0)),
+        (Spot(heading="Monday"), (0, 0)),
+    ],
+)
+def test_the_caret_goes_to_a_search_result_or_a_linked_heading(edit, spot, caret):
+    note = edit("Top\n" + "\n" * 200 + "## Sunday\nThe Ferry\n")
+    note.view.go_to(spot)
+    note.window.pump()
+    assert note.area.caret == caret
+    assert caret[0] in note.area.visible_lines()
+
+
+def test_the_replace_buttons_fit_a_narrow_window(edit):
+    note = edit("text")
+    root = note.window.root
+    root.geometry("640x480")
+    note.window.until(lambda: root.winfo_width() == 640)
+    note.window.run("edit.replace")
+    bar = note.view.finder.bar
+    note.window.until(lambda: bar.field.winfo_width() > 100 and bar.winfo_reqwidth() <= bar.winfo_width())

@@ -79,3 +79,12 @@ def test_opening_and_closing_changes_nothing(open_window):
     write_files(file.parent, {file.name: text})
     open_settings(open_window()).buttons["Done"].invoke()
     assert file.read_text() == text
+
+
+def test_done_is_on_a_screen_that_is_too_low_for_the_dialog(open_window, monkeypatch):
+    monkeypatch.setenv("BASEHALF_SCALE", "3")
+    window = open_window()
+    window.run("settings.open")
+    done = next(window.widgets(SettingsDialog)).buttons["Done"]
+    window.until(done.winfo_viewable)
+    assert done.winfo_rooty() + done.winfo_height() <= done.winfo_screenheight()

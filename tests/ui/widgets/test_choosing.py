@@ -112,3 +112,11 @@ def test_ours_lists_only_files_of_the_kind(asker):
     assert titles(dialog)[1:] == ["plan.canvas"]
     asker.window.type("p\n")
     assert asker.answers == [asker.start / "Work/plan.canvas"]
+
+
+def test_a_double_click_enters_one_folder(asker):
+    (asker.start / "art/deeper").mkdir()
+    asker.ask()
+    dialog = asker.dialog()
+    asker.window.double_click((40, dialog.list.row_height * 3 // 2), widget=dialog.list.canvas)
+    assert dialog.field.value.get() == f"{asker.start}/art/"
