@@ -35,12 +35,6 @@ class Notice(ttk.Frame):
         self.label = ttk.Label(self, text=text[:600])
         self.label.pack(side="left", padx=(0, theme.px(12)), pady=theme.px(4))
 
-    def set_text(self, text: str) -> None:
-        if self.winfo_exists():
-            self.text = text
-            self.label.configure(text=text[:600])
-            self._notices.arrange()
-
     def dismiss(self) -> None:
         if self in self._notices.shown:
             self._notices.shown.remove(self)

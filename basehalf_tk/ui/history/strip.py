@@ -12,7 +12,7 @@ from basehalf_tk.ui.history.listing import restore, when
 from basehalf_tk.ui.history.marking import EarlierText, Tints, lines_of
 from basehalf_tk.ui.pane import Pane
 from basehalf_tk.ui.tasks import Later, while_alive
-from basehalf_tk.ui.widgets.basics import Offer, icon_button, icon_label, rule
+from basehalf_tk.ui.widgets.basics import Offer, Tooltip, icon_button, icon_label, rule
 from basehalf_tk.workspace.history import reverting
 from basehalf_tk.workspace.history.ledger import Pending
 from basehalf_tk.workspace.history.review import Review
@@ -112,9 +112,8 @@ class Strip(ttk.Frame):
         self._icon.pack(side="left", padx=(0, theme.px(8)))
         self._label = ttk.Label(head, width=1)
         self._label.pack(side="left", fill="x", expand=True)
-        self._label.bind(
-            "<Configure>", lambda event: self._label.configure(wraplength=max(event.width, theme.px(90)))
-        )
+        self._label.bind("<Configure>", lambda _: self._show_message())
+        Tooltip(self._icon, theme, lambda: self.message)
         self._detail = ttk.Frame(self, padding=theme.pad(16, 0, 12, 10))
         ttk.Label(self._detail, text="Before", style="Muted.TLabel", padding=theme.pad(0, 6, 10, 0)).pack(
             side="left", anchor="n"
@@ -123,6 +122,11 @@ class Strip(ttk.Frame):
         self._single.pack(side="right", anchor="n")
         self.earlier = EarlierText(self._detail, theme, is_code=self._pane.item.kind != "note")
         self.earlier.pack(fill="x")
+
+    def _show_message(self) -> None:
+        """Where the buttons leave no room for whole words, the icon's tooltip has it."""
+        width = self._label.winfo_width()
+        self._label.configure(text=self.message if width >= self._app.theme.px(90) else "", wraplength=width)
 
     def _show(self) -> None:
         change = self._history.pending.get(self._path)
@@ -145,7 +149,7 @@ class Strip(ttk.Frame):
                 whole = [("Keep All", keep_file), ("Revert All", revert_file)]
                 single = [("Keep", self._keep_one), ("Revert", self.actions["revert"])]
         self.message = f"{change.kind.capitalize()} from outside, {when(change.at)}. {words}".strip()
-        self._label.configure(text=self.message)
+        self._show_message()
         self._set_buttons(whole, single)
         if review and is_one_of_many:
             self._count.configure(text=f"{self._index + 1:,} of {len(review.hunks):,}")

@@ -198,6 +198,9 @@ def next_cell(buffer: Buffer, blocks: Blocks, caret: Point, *, backwards: bool =
     while place // columns in rules:
         place += step
     row, column = divmod(max(0, place), columns)
+    if row == len(rows) == 1:
+        # Without a rule under its heading it is no table to other programs.
+        rows, rules, row = [*rows, []], {1}, 2
     rows = [cells + [""] * (columns - len(cells)) for cells in rows + [[]] * (row == len(rows))]
     texts = [cells for number, cells in enumerate(rows) if number not in rules]
     widths = [max(3, *(_width(cells[at]) for cells in texts), 0) for at in range(columns)]

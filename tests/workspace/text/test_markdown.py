@@ -124,6 +124,7 @@ def cell(buffer, start, end):
 @pytest.mark.parametrize(
     ("before", "key", "after"),
     [
+        ("| a | b |‹›", cell, "| a   | b   |\n| --- | --- |\n| ‹›    |     |"),
         ("- a‹›", enter, "- a\n- ‹›"),
         ("> * [x] a‹›b", enter, "> * [x] a\n> * [ ] ‹›b"),
         ("1. a‹›\n   x\n2. b\n3. c\n\n7. d", enter, "1. a\n2. ‹›\n   x\n3. b\n4. c\n\n7. d"),
