@@ -63,10 +63,16 @@ class Strip(ttk.Frame):
     def hunk(self) -> Hunk | None:
         return self.review.hunks[self._index] if self.review and self.review.hunks else None
 
+    @property
+    def _is_in_conflict(self) -> bool:
+        return self._view is not None and self._view.document.trouble == "conflict"
+
     def refresh(self) -> None:
         self._refresh_soon.cancel()
         view = self._view
-        if view and reverting.is_in_step(self._history, view.document):
+        if self._is_in_conflict:
+            self.review, self._is_outdated = None, False
+        elif view and reverting.is_in_step(self._history, view.document):
             self.review, self._is_outdated = reverting.review_of(self._history, view.document), False
             self._index = max(0, min(self._index, len(self.review.hunks) - 1)) if self.review else 0
         self._show()
@@ -167,6 +173,9 @@ class Strip(ttk.Frame):
     def _describe(self, change: Pending) -> tuple[str, list[Offer]]:
         """For when there are no lines to show."""
         keep: Offer = ("Keep", partial(self._tracker.keep, [self._path]))
+        if self._is_in_conflict:
+            # A second Keep above the conflict's own three would seem to settle it.
+            return "Choose below first.", []
         if change.kind == "created":
             return "", [keep, ("Move to Trash", self._trash)]
         if self.review and self.hunk:
@@ -191,7 +200,8 @@ class Strip(ttk.Frame):
             return
         for button in self.buttons.values():
             button.destroy()
-        self._single.configure(width=1)
+        for frame in (self._whole, self._single):
+            frame.configure(width=1)
         self.buttons = {}
         for parent, label, action in wanted:
             button = self.buttons[label] = ttk.Button(parent, text=label, command=action, takefocus=False)

@@ -199,3 +199,14 @@ def test_a_move_from_outside_and_its_repair_are_not_marked(open_window, workspac
     changes.window.until(lambda: "c.md" in workspace.file("b.md").read_text())
     changes.catch_up()
     assert changes.pending == {}
+
+
+def test_a_conflict_is_settled_before_the_change_is_reviewed(reviewing):
+    editing, changes = reviewing
+    theirs = "All new.\n"
+    editing.view.replace((0, 0), (0, 0), "Mine ")
+    editing.file.write_text(theirs)
+    editing.window.until(lambda: editing.view.banner.comparison and not changes.strip.buttons)
+    assert changes.strip.message.endswith("Choose below first.")
+    editing.press("Keep Theirs")
+    editing.window.until(lambda: "Revert" in changes.strip.buttons)
