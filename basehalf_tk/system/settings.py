@@ -12,6 +12,8 @@ from basehalf_tk.system.folders import config_folder
 from basehalf_tk.system.signals import Signal
 
 MAX_BYTES = 1 << 20
+# In place of the default when what the user chose cannot be made out: a slip must not turn sharing on.
+_WHEN_UNCLEAR = {"sharing": "off"}
 
 
 class Settings:
@@ -20,7 +22,8 @@ class Settings:
         self.changed: Signal[[str]] = Signal()
         self.complained: Signal[[str]] = Signal()
         self.problems: list[str] = []
-        self._values: dict[str, Any] = self._read() or {}
+        stored = self._read()
+        self._values: dict[str, Any] = dict(_WHEN_UNCLEAR) if stored is None else stored
 
     def get(self, key: str) -> Any:
         """The value as `yamlio.load` gives it, or None."""
@@ -30,9 +33,11 @@ class Settings:
     def choice(self, key: str, allowed: Sequence[str]) -> str:
         """One of `allowed`, whose first is the default."""
         value = self.get(key)
-        if value is not None and value not in allowed:
-            self.complain(f"`{key}` must be one of {', '.join(allowed)}, so {allowed[0]} is used.")
-        return str(value) if value in allowed else allowed[0]
+        if value is None or value in allowed:
+            return allowed[0] if value is None else str(value)
+        instead = _WHEN_UNCLEAR.get(key, allowed[0])
+        self.complain(f"`{key}` must be one of {', '.join(allowed)}, so {instead} is used.")
+        return instead
 
     def flag(self, key: str, default: bool = False) -> bool:
         value = yamlio.as_flag(self.get(key))
