@@ -85,7 +85,7 @@ def _are_sibling_worktrees(first: Path | None, second: Path) -> bool:
 def _repository_of(checkout: Path) -> Path:
     """The folder that all of a repository's worktrees share."""
     folder = checkout / ".git"
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         folder = checkout / os.fsdecode(read_regular(folder, 4096).removeprefix(b"gitdir:").strip())
         folder = folder / os.fsdecode(read_regular(folder / "commondir", 4096).strip())
     return Path(os.path.realpath(str(folder).replace("\0", "")))

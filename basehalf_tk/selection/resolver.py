@@ -68,15 +68,22 @@ def _check_against_disk(root: Path, record: dict[str, Any]) -> None:
     if record.get("unsaved"):
         raise Refusal(
             "document_dirty",
-            f"{record['path']} has typing that could not be saved, so the file differs from the window.",
+            f"{_paths(record)[0]} has typing that could not be saved, so the file differs from the window.",
             "In the BaseHalf window, settle the notice on that note so that it is saved.",
         )
     for path in _paths(record):
-        if not os.path.lexists(root / path) and not (root / ".bh/mirror" / path / "generation.yaml").exists():
+        if not os.path.lexists(root / path) and not _is_draft(root, path):
             raise Refusal("file_missing", f"{path} was selected, but is no longer there.", _SELECT_AGAIN)
     if "sha256" in record and _digest(root / _paths(record)[0]) != record["sha256"]:
         message = f"{_paths(record)[0]} has changed since it was selected."
         raise Refusal("selection_outdated", message, _SELECT_AGAIN)
+
+
+def _is_draft(root: Path, path: str) -> bool:
+    # Imported late, as nearly every selection has a file.
+    from basehalf_tk.workspace.items import is_draft
+
+    return is_draft(Workspace(root), path)
 
 
 def _digest(file: Path) -> str | None:

@@ -25,6 +25,8 @@ def claim(root: Path) -> int | None:
     """The descriptor that holds this workspace's lock, or None if somebody else has it."""
     descriptor = locks.acquire(_entry(root))
     if descriptor is not None:
+        # The last window's reason is not this one's.
+        set_unshared(root, None)
         content = json.dumps({"workspace": str(root)}).encode()
         with suppress(OSError):  # A full disk must not keep the window shut.
             os.write(descriptor, content)

@@ -224,3 +224,22 @@ def test_a_damaged_record_gives_an_answer_or_a_refusal(hold, tmp_path):
         except Refusal as refused:
             outcomes.add(refused.code)
     assert {"cwd", "record_unreadable", "selection_outdated"} <= outcomes
+
+
+def test_a_deleted_result_is_not_taken_for_a_draft(hold, workspace):
+    write_files(workspace.root / ".bh/mirror/cat.png", {"generation.yaml": "", "made.yaml": ""})
+    hold(workspace).propose(value.of_card(Item("cat.png", "picture")), None)
+    assert refusal(workspace.root) == "file_missing"
+
+
+def test_a_damaged_git_file_is_no_worktree(hold, tmp_path):
+    write_files(tmp_path, {"open/.git/HEAD": "", "other/.git": "gitdir: \0"})
+    hold(make(tmp_path / "open"))
+    assert refusal(tmp_path / "other") == "no_matching_workspace"
+
+
+@pytest.mark.parametrize("content", ["sharing: false\n", "sharing: off\ntheme: [dark"])
+def test_a_mistake_in_the_settings_does_not_turn_sharing_on(hold, workspace, content):
+    write_files(Settings().path.parent, {"settings.yaml": content})
+    hold(workspace)
+    assert refusal(workspace.root) == "not_shared"
