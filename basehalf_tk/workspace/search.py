@@ -51,7 +51,8 @@ def search_file(workspace: Workspace, item: Item, pattern: re.Pattern[str]) -> I
     line, counted_to, start = 1, 0, 0
     for _ in range(MOST_PER_FILE):
         found = pattern.search(text, start)
-        if not found:
+        # Asked only of a file that matches, as following links is slow.
+        if not found or not (start or workspace.really_holds(item.path)):
             return
         line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
         spot = Spot(lines=(line, line + found[0].count("\n")), match=found[0])

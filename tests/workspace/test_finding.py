@@ -1,3 +1,7 @@
+import os
+
+import pytest
+
 from basehalf_tk.workspace.fuzzy import best_matches
 from basehalf_tk.workspace.items import Item
 from basehalf_tk.workspace.previews import Span, markdown_blocks, preview_of
@@ -33,3 +37,10 @@ def test_a_secret_or_binary_file_shows_no_content(workspace):
     write_files(workspace.root, {".env": "KEY=hunter2", "a.zip": bytes(range(32)) * 64})
     secret, binary = (preview_of(workspace, Item(name, "file")) for name in (".env", "a.zip"))
     assert (secret.blocks, secret.icon, binary.blocks, binary.caption) == ((), "lock", (), "ZIP · 2 KB")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_search_does_not_follow_a_link_out_of_the_workspace(workspace, tmp_path):
+    write_files(tmp_path, {"diary.md": "ferry"})
+    workspace.file("a.md").symlink_to(tmp_path / "diary.md")
+    assert not list(search_file(workspace, Item("a.md", "note"), pattern_for("ferry")))
