@@ -1,7 +1,9 @@
 """Sending a file to the system's Trash, and finding it there again for undo."""
 
 import os
+import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from basehalf_tk.system.files import discard
@@ -11,13 +13,23 @@ def send(file: Path) -> Path | None:
     """Where the file is now, if that can be told."""
     from send2trash import send2trash
 
-    inode = os.lstat(file).st_ino
-    before = _contents(file)
-    send2trash(file)
-    arrived = _contents(file) - before
-    # A Trash on another disk gets a copy, with a new inode.
-    matches = [found for found in arrived if os.lstat(found).st_ino == inode] or list(arrived)
-    return Path(matches[0]) if len(matches) == 1 else None
+    status = os.lstat(file)
+    # send2trash refuses a read-only file, although moving one needs no right to write it.
+    is_locked = stat.S_ISREG(status.st_mode) and not os.access(file, os.W_OK)
+    before, now = _contents(file), None
+    if is_locked:
+        file.chmod(status.st_mode | stat.S_IWUSR)
+    try:
+        send2trash(file)
+        arrived = _contents(file) - before
+        # A Trash on another disk gets a copy, with a new inode.
+        matches = [found for found in arrived if os.lstat(found).st_ino == status.st_ino] or list(arrived)
+        now = Path(matches[0]) if len(matches) == 1 else None
+    finally:
+        if is_locked:
+            with suppress(OSError):
+                (now or file).chmod(status.st_mode)
+    return now
 
 
 def restore(trashed: Path, file: Path) -> None:

@@ -7,6 +7,7 @@ nobody else has changed is read from it as JSON, about a hundred times faster th
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +15,7 @@ from basehalf_tk.system import yamlio
 from basehalf_tk.system.files import discard, read_regular, write_private
 from basehalf_tk.system.folders import key_for
 from basehalf_tk.workspace.mirrors import mirror_names
-from basehalf_tk.workspace.paths import after_moves, join, name_of, parent_of
+from basehalf_tk.workspace.paths import after_move, after_moves, is_within, join, name_of, parent_of
 from basehalf_tk.workspace.placing import (
     MAX_COORDINATE,
     MAX_SIZE,
@@ -42,11 +43,12 @@ class Layout:
         self.needs_saving = False
         self._workspace = workspace
         # Keys that we do not use, as YAML: those of each row, and those of the file.
-        self._row_extras: dict[str, str] = {}
+        self.row_extras: dict[str, str] = {}
         self._extras = _NO_EDGES
         self._digest = ""
         self._unsaved: dict[str, Place | None] = {}
         self._unreadable: bytes | None = None
+        self._read_error: OSError | None = None
         self.reload()
 
     def put(self, name: str, place: Place | None, *, is_folder: bool = False) -> None:
@@ -61,9 +63,9 @@ class Layout:
     def reload(self) -> bool:
         """Takes up another program's changes, under ours that are not yet saved. True if there were any."""
         try:
-            content = self._workspace.read_own(mirror(self.folder, FILE_NAME))
-        except OSError:
-            content = None
+            content, self._read_error = self._workspace.read_own(mirror(self.folder, FILE_NAME)), None
+        except OSError as error:
+            content, self._read_error = None, error
         digest = hashlib.sha256(content).hexdigest() if content is not None else ""
         if self._digest and digest in ("", self._digest):
             self.needs_saving |= content is None
@@ -91,6 +93,8 @@ class Layout:
         try:
             with self._workspace.write_lock():
                 self.reload()
+                if self._read_error:
+                    raise self._read_error
                 if self._unreadable:
                     self._workspace.keep_recovery_copy(FILE_NAME, self._unreadable)
                 content = self._render()
@@ -123,7 +127,7 @@ class Layout:
         rows = document.get("cards") if isinstance(document, dict) else ""
         if not (isinstance(rows, list) or yamlio.is_null(rows)):
             raise yamlio.YamlError("it has no list of cards")
-        self.places, self.folders, self._row_extras = {}, set(), {}
+        self.places, self.folders, self.row_extras = {}, set(), {}
         for row in rows if isinstance(rows, list) else ():
             place = _place_of(row) if isinstance(row, dict) and isinstance(row.get("path"), str) else None
             if place is None:
@@ -135,7 +139,7 @@ class Layout:
                 self.folders.add(name)
             if extras := {key: value for key, value in row.items() if key not in _ROW_KEYS}:
                 lines = yamlio.dump(extras).decode().split("\n")[:-1]
-                self._row_extras[name] = "".join(f"    {line}\n" for line in lines)
+                self.row_extras[name] = "".join(f"    {line}\n" for line in lines)
         extras = {"edges": []} | {
             key: value for key, value in document.items() if key not in ("path", "cards")
         }
@@ -148,7 +152,7 @@ class Layout:
             f"    x: {round(x, 2):.12g}\n    y: {round(y, 2):.12g}\n"
             f"    width: {round(width, 2):.12g}\n    height: {round(height, 2):.12g}\n"
             + ("    auto: true\n" if auto else "")
-            + self._row_extras.get(name, "")
+            + self.row_extras.get(name, "")
             for name, (x, y, width, height, auto) in self.places.items()
         ]
         cards = "cards:\n" + "".join(rows) if rows else "cards: []\n"
@@ -165,7 +169,7 @@ class Layout:
             rest = set(backup["folders"]), backup["row_extras"], backup["extras"]
         except (OSError, ValueError, KeyError, TypeError):
             return False
-        self.places, (self.folders, self._row_extras, self._extras) = places, rest
+        self.places, (self.folders, self.row_extras, self._extras) = places, rest
         return True
 
     def _write_backup(self) -> None:
@@ -177,7 +181,7 @@ class Layout:
             "names": list(self.places),
             "places": list(self.places.values()),
             "folders": sorted(self.folders),
-            "row_extras": self._row_extras,
+            "row_extras": self.row_extras,
             "extras": self._extras,
         }
         with suppress(OSError):
@@ -228,9 +232,9 @@ class Layouts:
 
     def follow_moves(self, moves: dict[str, str]) -> None:
         """A card keeps its place, or in another folder the nearest one that is free."""
-        stored = (name for old in moves for name in mirror_names(self._workspace, old))
-        folders = {parent_of(name) for name in stored if name_of(name) == FILE_NAME} | self._loaded.keys()
+        folders = self._known_folders(moves)
         places = {old: self.place(old) for old in moves}
+        extras = {old: self.of(parent_of(old)).row_extras.pop(name_of(old), "") for old in moves}
         for old, place in places.items():
             if place:
                 self.put(old, None)
@@ -245,6 +249,8 @@ class Layouts:
         taken: dict[str, PlaceIndex] = {}
         for old, new in moves.items():
             place, folder = places[old], parent_of(new)
+            if extras[old]:
+                self.of(folder).row_extras[name_of(new)] = extras[old]
             if place and after_moves(parent_of(old), moves) != folder:
                 if folder not in taken:
                     taken[folder] = PlaceIndex(self.of(folder).places)
@@ -256,7 +262,27 @@ class Layouts:
             if place:
                 self.put(new, place)
 
+    def copy_inside(self, original: str, copy: str) -> None:
+        """Arranges a folder's copy, and the folders in it, as the original is arranged."""
+        for folder in self._known_folders([original]):
+            if is_within(folder, original):
+                source, target = self.of(folder), self.of(after_move(folder, original, copy))
+                for name, place in source.places.items():
+                    target.put(name, place, is_folder=name in source.folders)
+
     def save(self) -> None:
+        """One that cannot be written does not hold up the others; its error is raised afterwards."""
+        failure: OSError | None = None
         for layout in list(self._loaded.values()):
-            if layout.needs_saving and self._workspace.file(layout.folder).is_dir():
-                layout.save()
+            try:
+                if layout.needs_saving and self._workspace.file(layout.folder).is_dir():
+                    layout.save()
+            except OSError as error:
+                failure = failure or error
+        if failure:
+            raise failure
+
+    def _known_folders(self, tops: Iterable[str]) -> set[str]:
+        """Those whose layout is loaded, and those at or below `tops` that have one stored."""
+        stored = (name for top in tops for name in mirror_names(self._workspace, top))
+        return {parent_of(name) for name in stored if name_of(name) == FILE_NAME} | self._loaded.keys()

@@ -2,20 +2,21 @@
 
 import os
 import threading
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from basehalf_tk.system import trash, yamlio
+from basehalf_tk.system import yamlio
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.files import TEMP_SUFFIX, discard
 from basehalf_tk.system.signals import Signal
 from basehalf_tk.workspace import mirrors
 from basehalf_tk.workspace.changes import Change
-from basehalf_tk.workspace.items import item_at
+from basehalf_tk.workspace.items import is_draft, is_hidden, item_at, list_folder
 from basehalf_tk.workspace.layout import Layouts
 from basehalf_tk.workspace.naming import check_name, free_path
-from basehalf_tk.workspace.paths import is_within, name_of, parent_of
+from basehalf_tk.workspace.paths import is_within, join, name_of, parent_of
 from basehalf_tk.workspace.placing import Place
+from basehalf_tk.workspace.removal import Removal
 from basehalf_tk.workspace.root import Workspace, mirror
 from basehalf_tk.workspace.undo import Step, UndoStack
 
@@ -34,6 +35,7 @@ class Operations:
         self._workspace = workspace
         self._layouts = layouts
         self._undo = undo
+        self._staged: set[Path] = set()
 
     def create_file(self, folder: str, name: str, content: bytes = b"", place: Place | None = None) -> str:
         """Returns its path, which has a number added if the name was taken."""
@@ -52,29 +54,41 @@ class Operations:
     def adopt(self, path: str, label: str, place: Place | None = None) -> str:
         """Takes an item that has just been made, a draft too: shows it, and lets it be undone."""
         self._layouts.put(path, place)
-        removal = _Removal(self._workspace, path, self.starting, self.changed)
-        self._undo.push(Step(label, removal.remove, removal.restore))
+        removal, made = Removal(self._workspace, path, self.starting, self.changed), self._contents(path)
+
+        def take_back() -> None:
+            if not item_at(self._workspace, path):
+                raise gone(path)
+            if added := self._contents(path) - made:
+                message = f"{min(added)} has arrived since, so {name_of(path)} is left where it is."
+                raise Refusal("changed_since", message)
+            removal.remove()
+
+        self._undo.push(Step(label, take_back, removal.restore))
         self.changed.emit([Change("created", path, self._workspace.file(path).is_dir(), ours=True)])
         return path
 
     def delete(self, paths: list[str]) -> None:
         with self._undo.group("Move to Trash"):
             for path in paths:
-                removal = _Removal(self._workspace, path, self.starting, self.changed)
+                removal = Removal(self._workspace, path, self.starting, self.changed)
                 removal.remove()
                 self._undo.push(Step("", removal.restore, removal.remove))
 
     def move(self, moves: dict[str, str], label: str = "Move") -> None:
         with self._undo.group(label):
             for old, new in moves.items():
-                if old != new:
+                if name_of(old) != name_of(new):
                     check_name(name_of(new))
+                if old != new:
                     self._move_undoably(old, new)
 
     def stage_copy(self, source: Path, folder: str, cancelled: threading.Event) -> Path:
         """The slow half of a copy, for a thread: a hidden copy in `folder`, for `finish_copy`."""
         import shutil
 
+        if is_hidden(source.name):
+            raise Refusal("bad_name", f"“{source.name}” would not be shown as a card, so it is not copied.")
         target = self._workspace.file(folder) / f".{os.urandom(6).hex()}{TEMP_SUFFIX}"
         if not source.is_symlink() and target.resolve().is_relative_to(source.resolve()):
             raise Refusal("into_itself", f"{source.name} cannot be copied into itself.")
@@ -82,8 +96,13 @@ class Operations:
         def copy_file(origin: str | Path, copy: str | Path) -> None:
             if cancelled.is_set():
                 raise Refusal("cancelled", "The copy was cancelled.")
+            if not (os.path.isfile(origin) or os.path.islink(origin)):
+                raise Refusal(
+                    "not_a_file", f"{origin} is a device, a pipe or a socket, and cannot be copied."
+                )
             shutil.copy2(origin, copy, follow_symlinks=False)
 
+        self._staged.add(target)
         try:
             if source.is_dir() and not source.is_symlink():
                 shutil.copytree(source, target, symlinks=True, copy_function=copy_file)
@@ -92,19 +111,31 @@ class Operations:
             if cancelled.is_set():
                 raise Refusal("cancelled", "The copy was cancelled.")
         except BaseException:
-            shutil.rmtree(target, ignore_errors=True)
-            discard(target)
+            self.discard_staged([target])
             raise
         return target
+
+    def discard_staged(self, copies: list[Path] | None = None) -> None:
+        """Removes those hidden copies, or all, unless they have been finished."""
+        for staged in self._staged.intersection(self._staged if copies is None else copies):
+            import shutil
+
+            shutil.rmtree(staged, ignore_errors=True)
+            discard(staged)
+            self._staged.discard(staged)
 
     def finish_copy(
         self, staged: Path, folder: str, name: str, original: str | None, place: Place | None
     ) -> str:
         """`original` is the item that was copied, if it is one of this workspace."""
         path = free_path(self._workspace, folder, name, is_folder=staged.is_dir())
-        if original is None or os.path.lexists(staged):
+        if os.path.lexists(staged):
             os.rename(staged, self._workspace.file(path))
+        elif original is None or not is_draft(self._workspace, original):
+            raise gone(name)
+        self._staged.discard(staged)
         if original is not None:
+            self._layouts.copy_inside(original, path)
             files = mirrors.relocated(mirrors.read_mirrors(self._workspace, original), {original: path})
             # A temporary file, such as a running job's mark, belongs to the original alone.
             mirrors.write_mirrors(
@@ -125,39 +156,55 @@ class Operations:
             self._do(Step(label, lambda: apply(before), lambda: apply(places)))
 
     def colour_of(self, path: str) -> str:
-        background = self._appearance(path)[1].get("background")
+        try:
+            background = _values_in(self._appearance(path)).get("background")
+        except OSError:
+            return "default"
         return str(background) if background in COLOURS else "default"
 
     def set_colour(self, paths: list[str], colour: str) -> None:
         with self._undo.group("Colour"):
             for path in paths:
-                before, values = self._appearance(path)
-                if before and not values:
-                    self._workspace.keep_recovery_copy("appearance.yaml", before)
-                values = {**values, "background": colour}
-                after = None if values == {"background": "default"} else yamlio.dump(values)
-                name = mirror(path, "appearance.yaml")
-                self._do(Step("", self._writer(name, before), self._writer(name, after)))
+                before = self._appearance(path)
+                after = self._coloured(before, colour)
+                recolour = partial(self._recolour, path)
+                self._do(Step("", partial(recolour, after, before), partial(recolour, before, after)))
 
-    def _appearance(self, path: str) -> tuple[bytes | None, dict[str, object]]:
-        content = None
-        try:
-            content = self._workspace.read_own(mirror(path, "appearance.yaml"), 1 << 16)
-            values = yamlio.load(content) if content else None
-        except (OSError, yamlio.YamlError):
-            values = None
-        return content, values if isinstance(values, dict) else {}
+    def _appearance(self, path: str) -> bytes | None:
+        return self._workspace.read_own(mirror(path, "appearance.yaml"), 1 << 16)
 
-    def _writer(self, name: str, content: bytes | None) -> Callable[[], None]:
-        def write() -> None:
-            with self._workspace.write_lock():
-                if content is None:
-                    self._workspace.remove_own(name)
-                else:
-                    self._workspace.write_own(name, content)
-            self.changed.emit([Change("modified", f".bh/{name}", ours=True)])
+    def _coloured(self, content: bytes | None, colour: object) -> bytes | None:
+        values = _values_in(content)
+        if content and not values:
+            self._workspace.keep_recovery_copy("appearance.yaml", content)
+        values["background"] = colour
+        return None if values == {"background": "default"} else yamlio.dump(values)
 
-        return write
+    def _recolour(self, path: str, expected: bytes | None, wanted: bytes | None) -> None:
+        """If somebody else has changed the file meanwhile, only its colour is touched."""
+        if not item_at(self._workspace, path):
+            return
+        name = mirror(path, "appearance.yaml")
+        with self._workspace.write_lock():
+            if (present := self._appearance(path)) != expected:
+                wanted = self._coloured(present, _values_in(wanted).get("background", "default"))
+            if wanted is None:
+                self._workspace.remove_own(name)
+            else:
+                self._workspace.write_own(name, wanted)
+        self.changed.emit([Change("modified", f".bh/{name}", ours=True)])
+
+    def _contents(self, path: str) -> set[str]:
+        """The files and folders at or below a path, and the drafts below it."""
+        file = self._workspace.file(path)
+        found = {path} if os.path.lexists(file) else set()
+        if os.path.islink(file):
+            return found
+        for folder, folders, files in os.walk(file):
+            start = Path(folder).relative_to(self._workspace.root).as_posix()
+            found.update(join(start, name) for name in (*folders, *files) if not is_hidden(name))
+        names = mirrors.mirror_names(self._workspace, path)
+        return found | {parent_of(name) for name in names if name_of(name) == "generation.yaml"} - {path}
 
     def _do(self, step: Step) -> None:
         step.redo()
@@ -178,61 +225,38 @@ class Operations:
         source, target = self._workspace.file(old), self._workspace.file(new)
         item = item_at(self._workspace, old)
         if item is None:
-            raise Refusal("file_missing", f"{old} is no longer there.")
+            raise gone(old)
+        if not target.parent.is_dir():
+            raise gone(parent_of(new))
         if is_within(new, old):
             raise Refusal("into_itself", f"{item.name} cannot be moved into itself.")
         # On a disk that ignores letter case, the new name may be this very file.
-        is_itself = old.casefold() == new.casefold() and target.name not in os.listdir(target.parent)
+        is_itself = old.casefold() == new.casefold() and all(
+            other.path != new for other in list_folder(self._workspace, parent_of(new))
+        )
         if item_at(self._workspace, new) and not is_itself:
             where = parent_of(new) or self._workspace.name
             raise Refusal("exists", f"There is already a {name_of(new)} in {where}.", "Rename one of them.")
         with self._workspace.write_lock():
             if item.kind != "draft":
                 os.rename(source, target)
-            mirrors.move_mirrors(self._workspace, {old: new})
+            try:
+                mirrors.move_mirrors(self._workspace, {old: new})
+            except OSError:
+                if item.kind != "draft":
+                    os.rename(target, source)
+                raise
         self.moved.emit({old: new})
         self.changed.emit([Change("moved", new, item.is_folder, old, ours=True)])
 
 
-class _Removal:
-    """An item's way to the Trash and back, with its mirror files."""
+def gone(path: str) -> Refusal:
+    return Refusal("file_missing", f"{path} is no longer there.")
 
-    def __init__(
-        self, workspace: Workspace, path: str, starting: Signal[[]], changed: Signal[[list[Change]]]
-    ) -> None:
-        self._workspace = workspace
-        self._path = path
-        self._starting = starting
-        self._changed = changed
-        self._had_file = False
-        self._trashed: Path | None = None
-        self._mirrors: mirrors.MirrorFiles = {}
 
-    def remove(self) -> None:
-        self._starting.emit()
-        file = self._workspace.file(self._path)
-        is_folder, self._had_file = file.is_dir(), os.path.lexists(file)
-        self._mirrors = mirrors.read_mirrors(self._workspace, self._path)
-        # The Trash gets only the file, and a draft's prompt is all in its mirror.
-        for name, data in self._mirrors.items():
-            self._workspace.keep_recovery_copy(name.replace("/", " "), data)
-        if self._had_file:
-            self._trashed = trash.send(file)
-        mirrors.remove_mirrors(self._workspace, self._mirrors)
-        self._changed.emit([Change("deleted", self._path, is_folder, ours=True)])
-
-    def restore(self) -> None:
-        file = self._workspace.file(self._path)
-        is_in_trash = self._trashed is not None and os.path.lexists(self._trashed)
-        if self._trashed and is_in_trash:
-            if os.path.lexists(file):
-                raise Refusal(
-                    "exists", f"There is a new {self._path} in its place.", "Rename that one first."
-                )
-            file.parent.mkdir(parents=True, exist_ok=True)
-            trash.restore(self._trashed, file)
-        elif self._had_file and not os.path.lexists(file):
-            message = f"{file.name} was not found in the Trash."
-            raise Refusal("not_in_trash", message, "If it is there, put it back by hand and undo again.")
-        mirrors.write_mirrors(self._workspace, self._mirrors)
-        self._changed.emit([Change("created", self._path, file.is_dir(), ours=True)])
+def _values_in(appearance: bytes | None) -> dict[str, object]:
+    try:
+        values = yamlio.load(appearance) if appearance else None
+    except yamlio.YamlError:
+        return {}
+    return values if isinstance(values, dict) else {}

@@ -58,6 +58,17 @@ class UndoStack:
     def redo(self) -> None:
         self._replay(self._undone, self._done, lambda part: part.redo())
 
+    def skipper(self, *, undoing: bool) -> Callable[[], None]:
+        """For a part that has just refused: forgets it, so that the steps behind it can be reached."""
+        parts = (self._done if undoing else self._undone)[-1]
+        refusing = parts[-1]
+
+        def skip() -> None:
+            parts[:] = [part for part in parts if part is not refusing]
+            self._done, self._undone = [*filter(None, self._done)], [*filter(None, self._undone)]
+
+        return skip
+
     def undoer(self) -> Callable[[], None]:
         """For a notice's Undo button: takes back the latest step, whatever has been done since."""
         parts = self._done[-1]

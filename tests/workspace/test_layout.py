@@ -1,7 +1,9 @@
 import itertools
+import os
 import random
 import shutil
 
+import pytest
 import yaml
 
 from basehalf_tk.workspace.items import Item
@@ -118,3 +120,32 @@ def test_new_cards_never_cover_others():
         places |= place_new(items, PlaceIndex(places))
         assert len(places) == 29
         assert not any(a.overlaps(b) for a, b in itertools.combinations(places.values(), 2))
+
+
+def test_a_layout_that_cannot_be_written_does_not_hold_up_the_others(workspace):
+    write_files(workspace.root, {"one/a.md": "", "two/a.md": "", ".bh/mirror/one": "in the way"})
+    layouts = Layouts(workspace)
+    for path in ("one/a.md", "two/a.md"):
+        layouts.put(path, Place(8, 8, 300, 220))
+    with pytest.raises(OSError, match="one"):
+        layouts.save()
+    assert stored(workspace, "two")["cards"][0]["x"] == 8
+
+
+def test_a_layout_too_large_to_read_is_not_replaced(workspace):
+    write_files(workspace.root, {".bh/mirror/canvas.yaml": ""})
+    file = workspace.own_file("mirror/canvas.yaml")
+    os.truncate(file, 65 << 20)
+    layouts = Layouts(workspace)
+    layouts.put("a.md", Place(8, 8, 300, 220))
+    with pytest.raises(OSError, match="limit"):
+        layouts.save()
+    assert file.stat().st_size == 65 << 20
+
+
+def test_a_rows_unknown_keys_follow_its_card(workspace):
+    write_files(workspace.root, {".bh/mirror/trip/canvas.yaml": THEIRS, "trip/costs.md": ""})
+    layouts = Layouts(workspace)
+    layouts.follow_moves({"trip/budget.md": "trip/costs.md"})
+    layouts.save()
+    assert [row["path"] for row in stored(workspace, "trip")["cards"] if "pinned" in row] == ["trip/costs.md"]
