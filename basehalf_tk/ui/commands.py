@@ -34,6 +34,8 @@ class Command(NamedTuple):
     enabled: Callable[[], bool] | None = None
     checked: Callable[[], bool] | None = None
     in_palette: bool = True
+    # Its keys work only where it is provided, and elsewhere go to the widget. Menus still use `action`.
+    has_local_keys: bool = False
 
     @property
     def own_keys(self) -> tuple[str, ...]:
@@ -89,18 +91,21 @@ class Commands:
         command = self._table.get(command_id)
         if command is None or (command.enabled and not command.enabled()):
             return None
-        name = str(widget or self.target)
-        while name:
-            if action := self._provided.get(name, {}).get(command_id):
-                return action
-            name = name.rpartition(".")[0]
-        return command.action
+        return self._provided_at(widget or self.target, command_id) or command.action
 
     def run(self, command_id: str) -> bool:
         """Whether it was enabled."""
         if action := self.action_for(command_id):
             action()
         return action is not None
+
+    def _provided_at(self, widget: tk.Misc, command_id: str) -> Action | None:
+        name = str(widget)
+        while name:
+            if action := self._provided.get(name, {}).get(command_id):
+                return action
+            name = name.rpartition(".")[0]
+        return None
 
     def _on_focus(self, event: "tk.Event[tk.Misc]") -> None:
         widget = event.widget
@@ -118,6 +123,8 @@ class Commands:
     def _on_key(self, event: "tk.Event[tk.Misc]") -> str | None:
         chord = keys.chord_of(event)
         for command in self._table.values():
+            if command.has_local_keys and not self._provided_at(event.widget, command.id):
+                continue
             if chord in command.own_keys and (action := self.action_for(command.id, event.widget)):
                 # Reported here, because a raised error would let the key through to the widget.
                 try:

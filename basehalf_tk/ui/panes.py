@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # A file that has gone may yet be recognised under another name, and its view then carries on.
 _MISSING_GRACE_MS = 1_500
+_LEAST_SIDE_WIDTH = 320
 
 
 class Panes:
@@ -70,6 +71,9 @@ class Panes:
 
         `take=False` only shows it: the selection and the keyboard stay where they are, as far as they can.
         """
+        # First, as a name that is being typed may be this item's.
+        if take or not side or self._app.canvas.in_place.path == path:
+            self._app.canvas.stop_editing()
         item = item_at(self._app.workspace, path)
         if item is None:
             raise Refusal("file_missing", f"{path} is not there.", "It may have been moved or deleted.")
@@ -78,7 +82,6 @@ class Panes:
             return None
         pane = next((pane for pane in self.all if pane.item == item), None)
         if pane is None:
-            self._app.canvas.stop_editing()
             pane = Pane(self._app, item, self.views.get(item.kind, self._no_view))
             replaced = self.side if side else self.main
             self.main, self.side = (self.main, pane) if side else (pane, self.side)
@@ -89,6 +92,8 @@ class Panes:
         elif side and pane is self.main and not self.side:
             self.flip(pane)
         if take:
+            if side:
+                self._make_room()
             show_now(pane)
             pane.view.take_focus()
             pane.view.select()
@@ -120,31 +125,76 @@ class Panes:
     def close(self, pane: Pane) -> None:
         """Goes back to its card."""
         if pane is self.main:
-            folder = parent_of(pane.item.path)
-            while folder and not self._app.workspace.file(folder).is_dir():
-                folder = parent_of(folder)
-            self.show_folder(folder, [pane.item.path])
-            return
-        self.side = None
-        had_selection = self._app.selection.source is pane.view
-        self._discard(pane)
-        self._arrange()
-        (self.main.view.take_focus if self.main else self._app.canvas.surface.focus_set)()
-        if had_selection and self.main:
-            self.main.view.select()
-        elif had_selection:
-            self._app.canvas.select([pane.item.path])
+            self.show_folder(self._folder_around(pane), [pane.item.path])
+        else:
+            self._withdraw(pane)
+            self._take_focus()
 
     def flip(self, pane: Pane) -> None:
         """Between covering the canvas and standing beside it. Two panes change places."""
+        self._app.canvas.stop_editing()
         self.main, self.side = self.side, self.main
         self._arrange()
+        self._make_room()
         pane.view.take_focus()
+        # Cards that can no longer be seen must not stay "this".
+        if self.main and not any(each.view is self._app.selection.source for each in self.all):
+            pane.view.select()
 
     def close_all(self) -> None:
         panes, self.main, self.side = self.all, None, None
         for pane in panes:
             self._discard(pane)
+
+    def _make_room(self) -> None:
+        """In a small window, the docks give way to two views side by side."""
+        frame = self._app.frame
+        for dock in (frame.right, frame.left) if self.side else ():
+            frame.work.update_idletasks()
+            if dock.is_shown and frame.work.winfo_width() < 2 * self._app.theme.px(_LEAST_SIDE_WIDTH):
+                dock.set_shown(False)
+
+    def _folder_around(self, pane: Pane) -> str:
+        """The nearest that this window can still show."""
+        folder, file = parent_of(pane.item.path), self._app.workspace.file
+        while folder and (not file(folder).is_dir() or is_own_workspace(file(folder))):
+            folder = parent_of(folder)
+        return folder
+
+    def _holds(self, pane: Pane) -> tuple[bool, bool]:
+        """Whether it has the selection, and whether it has the keyboard."""
+        app = self._app
+        return app.selection.source is pane.view, self.pane_of(app.root.focus_lastfor()) is pane
+
+    def _withdraw(self, pane: Pane) -> None:
+        """Closes it, and passes on the selection and the keyboard only if it had them."""
+        had_selection, had_keyboard = self._holds(pane)
+        if pane is self.main:
+            self._app.canvas.show_folder(self._folder_around(pane))
+            self.main = None
+        else:
+            self.side = None
+        self._discard(pane)
+        self._arrange()
+        if had_keyboard:
+            self._take_focus()
+        if had_selection and self.main:
+            self.main.view.select()
+        elif had_selection:
+            self._app.canvas.select([pane.item.path])
+
+    def _take_focus(self) -> None:
+        show_now(self.main or self._app.canvas)
+        (self.main.view.take_focus if self.main else self._app.canvas.surface.focus_set)()
+
+    def _reopen(self, pane: Pane) -> None:
+        had_selection, had_keyboard = self._holds(pane)
+        if new := self.open(pane.item.path, side=pane is self.side, take=False):
+            if had_keyboard:
+                show_now(new)
+                new.view.take_focus()
+            if had_selection:
+                new.view.select()
 
     def _no_view(self, parent: tk.Misc, item: Item) -> DetailView:
         from basehalf_tk.system import desktop
@@ -215,8 +265,8 @@ class Panes:
                 continue
             if item and not item.is_folder:
                 # A draft has become its result, or a rename has changed the kind.
-                self.open(item.path, side=pane is self.side, take=self._app.selection.source is pane.view)
+                self._reopen(pane)
             elif close:
-                self.close(pane)
+                self._withdraw(pane)
             else:
                 self._grace.ensure()

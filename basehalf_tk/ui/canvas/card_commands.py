@@ -4,12 +4,14 @@ import os
 from functools import partial
 
 from basehalf_tk.system import desktop
+from basehalf_tk.system.errors import Refusal
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.commands import Command
-from basehalf_tk.workspace.items import Item, kind_of_file
+from basehalf_tk.workspace.changes import Change
+from basehalf_tk.workspace.items import Item, item_at, kind_of_file
 from basehalf_tk.workspace.naming import check_name
-from basehalf_tk.workspace.operations import COLOURS
-from basehalf_tk.workspace.paths import join, parent_of
+from basehalf_tk.workspace.operations import COLOURS, gone
+from basehalf_tk.workspace.paths import join, name_of, parent_of
 
 CARD, CANVAS = ("card",), ("canvas",)
 
@@ -88,7 +90,9 @@ class CardCommands:
             card(
                 "card.delete",
                 "Move to Trash",
+                self._delete,
                 keys=("Delete",),
+                has_local_keys=True,
                 mac_keys=("Ctrl+Backspace", "Delete"),
                 group=90,
                 enabled=any_card,
@@ -138,7 +142,7 @@ class CardCommands:
 
     def _rename(self) -> None:
         item = self._app.cards()[0]
-        if self._app.panes.active:
+        if pane := self._app.panes.active:
             from basehalf_tk.ui.widgets.dialog import ask_text
 
             ask_text(
@@ -146,7 +150,7 @@ class CardCommands:
                 self._app.theme,
                 "Rename",
                 "New name",
-                partial(self._apply_name, item),
+                lambda typed: self._apply_name(pane.item.path, typed),
                 _editable_name(item),
             )
         else:
@@ -161,11 +165,13 @@ class CardCommands:
 
         canvas.select([item.path])
         stem = name if item.kind in ("folder", "note") else os.path.splitext(name)[0]
-        canvas.in_place.ask_name(item.path, name, len(stem), partial(self._apply_name, item), then)
+        canvas.in_place.ask_name(item.path, name, len(stem), self._apply_name, then)
 
-    def _apply_name(self, item: Item, typed: str) -> None:
-        name = typed.strip()
-        if not name or name == _editable_name(item):
+    def _apply_name(self, path: str, typed: str) -> None:
+        name, item = typed.strip(), item_at(self._app.workspace, path)
+        if item is None:
+            raise gone(path)
+        if not name or _editable_name(item) in (name, typed):
             return
         suffix = os.path.splitext(item.name)[1]
         is_plain_text = name.lower().endswith(".txt")
@@ -207,19 +213,32 @@ class CardCommands:
         self._canvas.bring_into_view(paths)
 
     def _delete(self) -> None:
-        items = self._app.cards()
-        self._app.operations.delete([item.path for item in items])
-        what = items[0].name if len(items) == 1 else f"{len(items):,} cards"
-        self._app.notices.show(
-            f"Moved {what} to the Trash.", [("Undo", self._app.undo.undoer())], key="cards"
-        )
+        paths = [item.path for item in self._app.cards()]
+        self._app.operations.delete(paths)
+        self._app.notices.show(_trashed(paths), [("Undo", self._app.undo.undoer())], key="cards")
 
     def _replay(self, *, undoing: bool) -> None:
-        undo = self._app.undo
+        app, undo = self._app, self._app.undo
         label = undo.undo_label if undoing else undo.redo_label
-        (undo.undo if undoing else undo.redo)()
+        changes: list[Change] = []
+        disconnect = app.operations.changed.connect(changes.extend)
+        try:
+            (undo.undo if undoing else undo.redo)()
+        except (Refusal, OSError) as error:
+            app.notices.error(error, [("Skip It", undo.skipper(undoing=undoing))])
+            return
+        finally:
+            disconnect()
         word = "undo" if undoing else "redo"
-        self._app.notices.show(f"{word.title()}: {label}" if label else f"Nothing to {word}.", key="cards")
+        text = f"{word.title()}: {label}" if label else f"Nothing to {word}."
+        # A new note may have been written in since, and must not just vanish.
+        if undoing and (removed := [change.path for change in changes if change.kind == "deleted"]):
+            text += f". {_trashed(removed)}"
+        app.notices.show(text, key="cards")
+
+
+def _trashed(paths: list[str]) -> str:
+    return f"Moved {name_of(paths[0]) if len(paths) == 1 else f'{len(paths):,} cards'} to the Trash."
 
 
 def _editable_name(item: Item) -> str:

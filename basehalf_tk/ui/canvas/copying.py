@@ -3,6 +3,7 @@
 import os
 import threading
 import tkinter as tk
+from contextlib import suppress
 from pathlib import Path
 
 from basehalf_tk.system.errors import Refusal
@@ -11,6 +12,7 @@ from basehalf_tk.ui.commands import Command
 from basehalf_tk.workspace import placing
 from basehalf_tk.workspace.items import Item, item_at, kind_of_file
 from basehalf_tk.workspace.naming import name_from_text
+from basehalf_tk.workspace.operations import gone
 from basehalf_tk.workspace.paths import join, name_of, parent_of
 from basehalf_tk.workspace.placing import Place
 
@@ -21,7 +23,11 @@ class Copying:
     def __init__(self, app: App) -> None:
         self._app = app
         self._canvas = app.canvas
-        self._cut_text: str | None = None
+        # The latest cards put on the clipboard, by its text, in which a name with a line break is lost.
+        self._taken: dict[str, list[Path]] = {}
+        self._is_cut = False
+        self._running: set[threading.Event] = set()
+        app.closing.connect(self._abandon)
         app.commands.add(
             Command(
                 "card.duplicate",
@@ -48,26 +54,30 @@ class Copying:
     def _take(self, *, cutting: bool) -> None:
         if files := self._selected_files():
             text = "\n".join(map(str, files))
-            self._cut_text = text if cutting else None
             what = files[0].name if len(files) == 1 else f"{len(files):,} cards"
             self._app.copy_text(text, f"Paste to move {what}." if cutting else f"Copied {what}.")
+            self._taken, self._is_cut = {self._app.root.clipboard_get(): files}, cutting
 
     def _paste(self) -> None:
         try:
             text = self._app.root.clipboard_get()
         except tk.TclError:
             raise Refusal("nothing_to_paste", "The clipboard holds no cards, files or text.") from None
-        files = [_file_named(line) for line in text.strip("\r\n").split("\n")]
-        if not all(
-            file.is_absolute() and file.name and (os.path.lexists(file) or self._item_of(file))
-            for file in files
-        ):
+        taken = self._taken.get(text)
+        files = taken or [_file_named(line) for line in text.strip("\r\n").split("\n")]
+        missing = next((file for file in files if not self._can_copy(file)), None)
+        if taken and missing:
+            raise gone(missing.name)
+        if missing:
             self._paste_as_note(text)
-        elif text == self._cut_text:
-            self._cut_text = None
+        elif taken and self._is_cut:
+            self._taken = {}
             self._move_here([item for file in files if (item := self._item_of(file))])
         else:
             self._copy(files, self._canvas.folder, self._canvas.place_for_new("note"))
+
+    def _can_copy(self, file: Path) -> bool:
+        return bool(file.is_absolute() and file.name and (os.path.lexists(file) or self._item_of(file)))
 
     def _paste_as_note(self, text: str) -> None:
         name = name_from_text(text.strip().partition("\n")[0], "Pasted text")
@@ -140,12 +150,16 @@ class Copying:
 
         def finish(result: tuple[list[Path], Exception | None]) -> None:
             notice.dismiss()
-            with app.undo.group("Copy"):
-                copies = zip(result[0], files, originals, places, strict=False)
-                made = [
-                    app.operations.finish_copy(staged, folder, file.name, original, place)
-                    for staged, file, original, place in copies
-                ]
+            self._running.discard(cancelled)
+            try:
+                with app.undo.group("Copy"):
+                    copies = zip(result[0], files, originals, places, strict=False)
+                    made = [
+                        app.operations.finish_copy(staged, folder, file.name, original, place)
+                        for staged, file, original, place in copies
+                    ]
+            finally:
+                app.operations.discard_staged(result[0])
             if made and parent_of(made[0]) == self._canvas.folder and not app.panes.main:
                 self._show(made)
             elif made:
@@ -155,7 +169,13 @@ class Copying:
             if result[1]:
                 raise result[1]
 
+        self._running.add(cancelled)
         app.tasks.run(stage, finish)
+
+    def _abandon(self) -> None:
+        for cancelled in self._running:
+            cancelled.set()
+        self._app.operations.discard_staged()
 
     def _show(self, paths: list[str]) -> None:
         self._canvas.select(paths)
@@ -168,5 +188,6 @@ def _file_named(line: str) -> Path:
         from urllib.parse import urlsplit
         from urllib.request import url2pathname
 
-        return Path(url2pathname(urlsplit(line.strip()).path))
+        with suppress(ValueError, OSError):
+            return Path(url2pathname(urlsplit(line.strip()).path))
     return Path(line.rstrip("\r"))

@@ -4,9 +4,11 @@ import tkinter as tk
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from basehalf_tk.selection.value import of_card
 from basehalf_tk.ui.canvas.painter import CONTENT_ZOOM, HEADER
 from basehalf_tk.ui.detail import DetailView, InPlaceFactory
 from basehalf_tk.ui.widgets.basics import Field, show_now
+from basehalf_tk.workspace.items import item_at
 from basehalf_tk.workspace.paths import after_moves
 
 if TYPE_CHECKING:
@@ -23,7 +25,8 @@ class InPlace:
         self._app = app
         self._canvas = canvas
         self._zoom = 1.0
-        self._commit: Callable[[str], object] = lambda _text: None
+        self._commit: Callable[[str, str], object] | None = None
+        self._first_text = ""
         app.flushing.connect(lambda: self.editor.flush() if self.editor else None)
         app.moved.connect(self._follow_moves)
 
@@ -46,21 +49,25 @@ class InPlace:
         path: str,
         text: str,
         selected_length: int,
-        commit: Callable[[str], object],
+        commit: Callable[[str, str], object],
         then: Callable[[], object],
     ) -> None:
-        """`commit` is called on Enter or a click elsewhere, and may refuse. `then` follows Enter only."""
+        """On Enter or a click elsewhere, `commit` gets the card's path by then and a changed text.
+
+        It may refuse. `then` follows Enter only.
+        """
         self._begin(path, CONTENT_ZOOM)
         self._commit = commit
         field = self.field = Field(self._canvas, self._app.theme, font=self._app.theme.font(bold=True))
         field.value.set(text)
+        self._first_text = field.value.get()
         # In Tk's own units, which for an emoji are not Python's.
         end = self._canvas.tk.call("string", "length", text[:selected_length])
         field.selection_range(0, end)
         field.icursor(end)
 
         def accept(_event: "tk.Event[tk.Misc]") -> str:
-            commit(field.value.get())
+            self._commit_name(self.path or path, field.value.get())
             self._cancel_name()
             then()
             return "break"
@@ -89,11 +96,11 @@ class InPlace:
             editor.close()
             editor.destroy()
             if self._app.selection.source is editor:
-                self._canvas.select([path])
+                self._select_card(path)
         if field:
             text = field.value.get()
             field.destroy()
-            self._commit(text)
+            self._commit_name(path, text)
 
     def follow_card(self) -> None:
         """After each frame."""
@@ -102,14 +109,15 @@ class InPlace:
         canvas, px = self._canvas, self._app.theme.px
         place = canvas.board.places.get(self.path)
         if place is None:
-            if self.field:
-                self._cancel_name()
-            elif self.editor and not self.editor.outlives_file():
-                self.finish()
+            if not (self.editor and self.editor.outlives_file()):
+                self._withdraw()
             return
         if self.editor and canvas.viewport.zoom != self._zoom:
-            self.finish()
-            return
+            # Its text keeps its size, which is better than losing what the user has selected in it.
+            selection, self._zoom = self._app.selection, canvas.viewport.zoom
+            if selection.source is not self.editor or selection.value.selected != "text":
+                self._withdraw()
+                return
         left, top, right, bottom = canvas.viewport.window_box(place)
         header = round(HEADER * canvas.viewport.factor)
         if self.editor:
@@ -117,8 +125,8 @@ class InPlace:
             self.editor.place(
                 x=left + inset,
                 y=top + header,
-                width=right - left - 2 * inset,
-                height=bottom - top - header - inset,
+                width=max(1, right - left - 2 * inset),
+                height=max(1, bottom - top - header - inset),
             )
         elif self.field:
             self.field.place(x=left + px(6), y=top + px(6), width=max(px(160), right - left - px(12)))
@@ -138,8 +146,30 @@ class InPlace:
         show_now(self._canvas)
 
     def _cancel_name(self) -> None:
-        self._commit = lambda _text: None
+        self._commit = None
         self.finish()
+
+    def _commit_name(self, path: str, text: str) -> None:
+        if self._commit and text != self._first_text:
+            self._commit(path, text)
+
+    def _withdraw(self) -> None:
+        """Stops unasked, so it passes on the selection and the keyboard only if it had them."""
+        canvas, self._commit = self._canvas, None
+        if f"{self._app.root.focus_lastfor()}.".startswith(f"{self.editor or self.field}."):
+            canvas.surface.focus_set()
+        self.stop()
+        if self._app.selection.source is not canvas:
+            canvas.mark_selected(set())
+
+    def _select_card(self, path: str) -> None:
+        canvas = self._canvas
+        if path not in canvas.board.items and (item := item_at(self._app.workspace, path)):
+            # Somebody has moved it to another folder, and it is still "this".
+            self._app.selection.propose(of_card(item), canvas)
+            canvas.board.selected_elsewhere = {path}
+        else:
+            canvas.select([path])
 
     def _follow_moves(self, moves: dict[str, str]) -> None:
         if self.path:

@@ -162,3 +162,22 @@ def test_the_context_menu_selects_its_card_and_lists_what_can_be_done(trip):
     assert {"Open", "Rename", "Colour", "Move to Trash", "Copy Reference"} <= set(labels)
     menu.invoke(labels.index("Copy Path"))
     assert trip.root.clipboard_get() == str(trip.app.workspace.file("b.md"))
+
+
+@needs_our_trash
+def test_an_open_note_goes_to_the_trash_by_the_menu_but_not_by_the_key(trip, workspace):
+    trip.app.panes.open("b.md")
+    trip.key("Delete", "Control-s")
+    assert workspace.file("b.md").read_text() == "eta\n"
+    trip.run("card.delete")
+    assert (workspace.file("b.md").exists(), trip.app.panes.main, trip.record["path"]) == (False, None, ".")
+
+
+def test_the_docks_give_way_to_two_views_only_in_a_small_window(trip):
+    dock = trip.app.frame.right
+    trip.app.panes.open("a.md", side=True)
+    assert dock.is_shown
+    trip.root.geometry("640x480")
+    trip.until(lambda: trip.root.winfo_width() == 640)
+    trip.app.panes.open("b.md", side=True)
+    assert not dock.is_shown
