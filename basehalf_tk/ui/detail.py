@@ -34,6 +34,10 @@ class DetailView(ttk.Frame):
     def reveal(self, spot: Spot) -> None:
         """Scrolls there and marks it for a moment, leaving the selection and the keyboard alone."""
 
+    def go_to(self, spot: Spot) -> None:
+        """As `reveal`, when the user asked to go there, so that a caret may follow."""
+        self.reveal(spot)
+
     def flush(self) -> None:
         """Saves what has been typed, now."""
 

@@ -36,7 +36,8 @@ class Pane(ttk.Frame):
         self.tools = ttk.Frame(header)
         self.tools.pack(side="right")
         self._title = ttk.Label(header, style="Strong.TLabel", compound="left")
-        self._title.pack(side="left")
+        self._title.pack(side="left", fill="x", expand=True)
+        self._title.bind("<Configure>", lambda _: self._paint())
         self._title.bind("<Double-Button-1>", lambda _: self._rename())
         self._rule = rule(self, theme)
         self._rule.pack(fill="x")
@@ -71,5 +72,8 @@ class Pane(ttk.Frame):
             self.after_idle(rename)
 
     def _paint(self) -> None:
+        theme, width = self._app.theme, self._title.winfo_width()
         title = displayable(title_of(self.item.path))
-        self._title.configure(text=f" {title}", image=self._app.theme.icon(self.item.kind))
+        if width > 1:
+            title = theme.font(bold=True).shorten(title, width - theme.px(32))
+        self._title.configure(text=f" {title}", image=theme.icon(self.item.kind))

@@ -98,7 +98,7 @@ class Panes:
             pane.view.take_focus()
             pane.view.select()
         if spot:
-            pane.view.reveal(spot)
+            (pane.view.go_to if take else pane.view.reveal)(spot)
         return pane
 
     def show_folder(self, folder: str, selected: list[str] | None = None) -> None:

@@ -7,6 +7,7 @@ from basehalf_tk.system import desktop
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.commands import Command
+from basehalf_tk.ui.pane import Pane
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.items import Item, item_at, kind_of_file
 from basehalf_tk.workspace.naming import check_name
@@ -127,7 +128,8 @@ class CardCommands:
         pane = app.panes.main
         if pane:
             path = app.operations.create_file(parent_of(pane.item.path), "Untitled.md")
-            app.panes.open(path)
+            if opened := app.panes.open(path):
+                self._name_in_dialog(opened, "New Note")
             return
         path = app.operations.create_file(canvas.folder, "Untitled.md", place=canvas.place_for_new("note"))
         self._name_on_card(Item(path, "note"), then_edit=True)
@@ -141,20 +143,18 @@ class CardCommands:
         )
 
     def _rename(self) -> None:
-        item = self._app.cards()[0]
         if pane := self._app.panes.active:
-            from basehalf_tk.ui.widgets.dialog import ask_text
-
-            ask_text(
-                self._app.root,
-                self._app.theme,
-                "Rename",
-                "New name",
-                lambda typed: self._apply_name(pane.item.path, typed),
-                _editable_name(item),
-            )
+            self._name_in_dialog(pane, "Rename")
         else:
-            self._name_on_card(item)
+            self._name_on_card(self._app.cards()[0])
+
+    def _name_in_dialog(self, pane: Pane, title: str) -> None:
+        from basehalf_tk.ui.widgets.dialog import ask_text
+
+        def apply(typed: str) -> None:
+            self._apply_name(pane.item.path, typed)
+
+        ask_text(self._app.root, self._app.theme, title, "Name", apply, _editable_name(pane.item))
 
     def _name_on_card(self, item: Item, *, then_edit: bool = False) -> None:
         canvas, name = self._canvas, _editable_name(item)

@@ -1,9 +1,13 @@
 import os
+import re
 import sys
+from tkinter import ttk
 
 import pytest
 
 from basehalf_tk.ui.keys import RIGHT_BUTTON, SHIFT
+from basehalf_tk.ui.widgets.basics import Field
+from basehalf_tk.ui.widgets.dialog import Dialog
 from basehalf_tk.ui.window.menus import show_context_menu
 from support.machine import write_files
 
@@ -181,3 +185,17 @@ def test_the_docks_give_way_to_two_views_only_in_a_small_window(trip):
     trip.until(lambda: trip.root.winfo_width() == 640)
     trip.app.panes.open("b.md", side=True)
     assert not dock.is_shown
+
+
+def test_a_new_note_in_card_detail_asks_for_its_name_and_shortens_a_long_one(trip, workspace):
+    trip.app.panes.open("a.md")
+    trip.app.panes.open("b.md", side=True)
+    trip.run("card.new_note")
+    (dialog,) = trip.widgets(Dialog)
+    (field,) = trip.widgets(Field, dialog)
+    field.value.set("word " * 40 + "end")
+    next(button for button in trip.widgets(ttk.Button, dialog) if button["text"] == "OK").invoke()
+    assert workspace.file("word " * 40 + "end.md").exists()
+    assert workspace.file("b.md").exists()
+    labels = list(trip.widgets(ttk.Label, trip.app.panes.main))
+    trip.until(lambda: any(re.fullmatch(" word .*…", label["text"]) for label in labels))
