@@ -1,6 +1,7 @@
 """What the work area shows: the canvas or a Card Detail, and perhaps a second Card Detail at its side."""
 
 import tkinter as tk
+from collections.abc import Collection
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from basehalf_tk.ui.tasks import Later
 from basehalf_tk.ui.widgets.basics import Message, rule, show_now
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.items import Item, Kind, item_at
-from basehalf_tk.workspace.paths import after_moves, parent_of
+from basehalf_tk.workspace.paths import after_moves, is_within, parent_of
 from basehalf_tk.workspace.root import is_own_workspace
 from basehalf_tk.workspace.spot import Spot
 
@@ -44,7 +45,8 @@ class Panes:
             widget.bind("<B1-Motion>", self._on_drag)
         app.moved.connect(self._follow_moves)
         app.changes.connect(self._on_changes)
-        self._grace = Later(app.root, _MISSING_GRACE_MS, self.close_missing)
+        self._missing: list[str] = []
+        self._grace = Later(app.root, _MISSING_GRACE_MS, lambda: self.close_missing(self._missing))
         app.flushing.connect(self._flush)
         app.selection.changed.connect(self._deselect_previous)
         self._arrange()
@@ -252,13 +254,11 @@ class Panes:
                 self.changed.emit()
 
     def _on_changes(self, changes: list[Change]) -> None:
-        self._follow_kinds(close=any(change.ours and change.kind == "deleted" for change in changes))
+        self.close_missing([change.path for change in changes if change.ours and change.kind == "deleted"])
 
-    def close_missing(self) -> None:
-        """For whoever learns early that a file that has gone was not moved."""
-        self._follow_kinds(close=True)
-
-    def _follow_kinds(self, *, close: bool) -> None:
+    def close_missing(self, deleted: Collection[str]) -> None:
+        """Only what is known to be deleted: any other file that has gone may be a rename not yet reported."""
+        missing = []
         for pane in self.all:
             item = item_at(self._app.workspace, pane.item.path)
             if item == pane.item or pane.view.outlives_file():
@@ -266,7 +266,10 @@ class Panes:
             if item and not item.is_folder:
                 # A draft has become its result, or a rename has changed the kind.
                 self._reopen(pane)
-            elif close:
+            elif any(is_within(pane.item.path, path) for path in deleted):
                 self._withdraw(pane)
             else:
-                self._grace.ensure()
+                missing.append(pane.item.path)
+        if missing and not self._grace.is_pending:
+            self._missing = missing
+            self._grace.ensure()

@@ -38,6 +38,7 @@ class _Backlog:
     # Paths to compare with the snapshot, and whether any has come or gone.
     touched: set[str] = field(default_factory=set)
     is_reshaped: bool = False
+    deleted: set[str] = field(default_factory=set)
     # Items to read again, and whether to read all.
     stale: set[str] = field(default_factory=set)
     needs_survey: bool = False
@@ -152,6 +153,8 @@ class Keeper:
                     backlog.is_reshaped |= change.kind != "modified"
             if change.kind == "deleted" and change.ours:
                 backlog.trashed.append(change.path)
+            elif change.kind == "deleted":
+                backlog.deleted.add(change.path)
             elif change.kind == "moved" and not change.ours and all(map(is_item_path, paths)):
                 watched[change.old_path] = change.path
         if watched:
@@ -281,7 +284,7 @@ class Keeper:
             app.notices.error(refusal)
         app.status.set("index", "Waiting for git" if self._deferred else "")
         if batch.touched and not self._backlog.touched:
-            app.panes.close_missing()
+            app.panes.close_missing(batch.deleted)
         if outcome.was_resumed:
             app.notices.show("Finished repairing connections after a move, which had been interrupted.")
         if batch.is_reshaped and not self._deferred and len(self._store.graph.troubled) > troubled_before:

@@ -4,6 +4,7 @@ import hashlib
 import random
 import re
 
+from basehalf_tk.workspace.changes import Change
 from support.editing import CONTROL
 from support.texts import random_range
 
@@ -128,6 +129,15 @@ def test_a_renamed_note_is_saved_and_named_at_its_new_path(edit, workspace):
     note.type("Bus")
     note.until_saved(NOTE.replace("Ferry", "Bus"))
     assert not workspace.file("note.md").exists()
+
+
+def test_a_rename_that_is_not_yet_reported_does_not_close_the_note(edit, workspace):
+    note = edit(NOTE, **{"other.md": "other"})
+    view = note.view
+    note.file.rename(workspace.file("new.md"))
+    note.app.changes.emit([Change("deleted", "other.md", False, ours=True)])
+    note.window.until(lambda: note.window.record["path"] == "new.md")
+    assert note.view is view
 
 
 def test_edits_change_only_their_bytes_and_ranges_cut_their_text_from_the_disk(edit, workspace):
