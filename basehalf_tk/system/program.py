@@ -2,11 +2,14 @@
 
 import os
 import sys
+import time
 from pathlib import Path
 
 from basehalf_tk.system.host import IS_FROZEN
 
 PACKAGE_FOLDER = Path(__file__).parent.parent
+# The one-file binary is two processes: a loader that unpacks it, and its child, which is us.
+HAS_LOADER = os.path.basename(getattr(sys, "_MEIPASS", "")).startswith("_MEI")
 
 
 def own_command() -> list[str]:
@@ -14,6 +17,18 @@ def own_command() -> list[str]:
     if IS_FROZEN:
         return [sys.executable]
     return [sys.executable, "-P", str(PACKAGE_FOLDER / "__main__.py")]
+
+
+def wait_for_loader_to_end() -> None:
+    """The loader is the process that the user started, and it cannot pass a kill on to us."""
+    loader = os.getppid()
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, loader), _winapi.INFINITE)
+    else:
+        while os.getppid() == loader:
+            time.sleep(0.5)
 
 
 def child_environment() -> dict[str, str]:

@@ -132,6 +132,12 @@ def test_selecting_reaches_the_resolver_and_a_kill_removes_the_record(running, p
     assert not run_json("this", program=program, cwd=workspace.root)["ok"]
 
 
+def test_killing_the_process_that_was_started_ends_the_window(running, workspace):
+    running.process.kill()
+    wait_until(lambda: not windows.is_open(workspace.root))
+    assert read_record(workspace) is None
+
+
 def test_an_agent_gets_a_console_and_the_record_and_outlives_the_window(running, workspace, home):
     running.key("ctrl+end", "o", "k", "shift+home")
     running.until_record(text="ok")

@@ -227,6 +227,8 @@ class Session:
     def _end_on_signals(self) -> None:
         import signal
 
+        from basehalf_tk.system import program
+
         def end(_number: int, _frame: object) -> None:
             # A handler may interrupt anything, so the closing waits for the event loop.
             self._root.after(0, self.close)
@@ -234,6 +236,8 @@ class Session:
         for name in ("SIGTERM", "SIGINT", "SIGHUP"):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), end)
+        if program.HAS_LOADER:
+            self.app.tasks.run(program.wait_for_loader_to_end, lambda _: self._root.after(0, self.close))
         if sys.platform != "win32":
             signal.set_wakeup_fd(self.app.tasks.wake_descriptor, warn_on_full_buffer=False)
             self.app.closing.connect(lambda: signal.set_wakeup_fd(-1))
