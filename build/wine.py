@@ -22,7 +22,7 @@ EXTRA_PACKAGES = [
     # pip judges markers by the system that it runs on, so it would leave out what only Windows needs.
     *("colorama", "pefile", "pywin32-ctypes"),
 ]
-TESTS = ["system", "workspace", "documents", "selection", "generation", "agents", "windows"]
+TESTS = ["windows", "system", "selection", "workspace", "documents", "generation", "agents"]
 
 
 def install() -> None:
@@ -81,7 +81,9 @@ def run_python(*steps: list[str]) -> int:
             # A new prefix claims to be Windows 7.
             subprocess.run(["wine", "winecfg", "/v", "win10"], env=variables, capture_output=True, check=True)
             for step in steps:
-                if code := _relay_output(["wine", str(PYTHON / "python.exe"), "-u", *step], variables):
+                if code := _relay_output(
+                    ["wine", windows_path(PYTHON / "python.exe"), "-u", *step], variables
+                ):
                     return code
         finally:
             # It ends the programs of this prefix only.
