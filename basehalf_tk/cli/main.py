@@ -6,7 +6,6 @@ from importlib import import_module
 from types import ModuleType
 
 from basehalf_tk import __version__
-from basehalf_tk.cli.report import Report, say
 from basehalf_tk.system.errors import Refusal, reason_of
 
 COMMANDS_PACKAGE = "basehalf_tk.cli.commands"
@@ -22,8 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         return _run(words, as_json)
     except Refusal as refusal:
-        Report({}, "", refusal).print(as_json)
-        return USAGE_EXIT if refusal.code == "usage" else 1
+        return _refuse(refusal, as_json)
     except BrokenPipeError:
         # Our reader has gone, as `head` does. Python would complain again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -31,22 +29,32 @@ def main(argv: list[str] | None = None) -> int:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         failure = Refusal("io_error", f"{where}{reason_of(error)}.", "Put that right, then try again.")
-        return Report({}, "", failure).print(as_json)
+        return _refuse(failure, as_json)
     except KeyboardInterrupt:
         return INTERRUPTED_EXIT
 
 
+def _refuse(refusal: Refusal, as_json: bool) -> int:
+    from basehalf_tk.cli.report import Report
+
+    Report({}, "", refusal).print(as_json)
+    return USAGE_EXIT if refusal.code == "usage" else 1
+
+
 def _run(words: list[str], as_json: bool) -> int:
-    if words[:1] == ["--version"]:
-        return Report({"version": __version__}, f"basehalf {__version__}").print(as_json)
-    if words[:1] in (["--help"], ["-h"]):
-        say(_help())
-        return 0
     command = _find_command(words[0]) if words else None
-    if command is None:
+    if command is None and words[:1] not in (["--version"], ["--help"], ["-h"]):
         from basehalf_tk.cli.opening import open_window
 
         return open_window(_path_in(words))
+    # Only now, as the window would wait for it.
+    from basehalf_tk.cli.report import Report, say
+
+    if words[:1] == ["--version"]:
+        return Report({"version": __version__}, f"basehalf {__version__}").print(as_json)
+    if command is None:
+        say(_help())
+        return 0
     from basehalf_tk.cli.parsing import Parser
 
     parser = Parser(prog=f"basehalf {words[0]}", description=command.__doc__)

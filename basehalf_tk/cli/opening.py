@@ -1,26 +1,19 @@
-"""`basehalf [FOLDER or FILE]`: opens the workspace's window, or hands the path to the one that is open."""
+"""`basehalf [FOLDER or FILE]`: opens the workspace's window, or hands the path to the one that is open.
+
+On Linux Tk loads while our modules are imported, so nothing heavy is imported here before that.
+"""
 
 import gc
-import os
 import sys
-import time
 from contextlib import ExitStack, suppress
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from basehalf_tk.selection import RECORD
 from basehalf_tk.system import console
 from basehalf_tk.system.errors import Refusal
-from basehalf_tk.system.settings import Settings
-from basehalf_tk.workspace import windows
-from basehalf_tk.workspace.root import Workspace, find_workspace
 
+TYPE_CHECKING = False  # Without importing `typing`.
 if TYPE_CHECKING:
     from basehalf_tk.ui.window.root import Root
-
-# Whoever has the lock may be a resolver's probe, a window that is closing, or one that is still starting.
-_ANSWER_SECONDS = 6.0
 
 
 def open_window(argument: str | None) -> int:
@@ -36,8 +29,15 @@ def open_window(argument: str | None) -> int:
         if not (chosen := choose_folder(root)):
             return 0
         argument = str(chosen)
-    workspace, path = _locate(argument)
-    lock = _claim_or_hand_over(workspace, path)
+    elif sys.platform == "linux":
+        # Handing over needs no display, so a refusal waits until it matters.
+        with suppress(Refusal):
+            root = _make_root()
+    from basehalf_tk.cli.claiming import claim_or_hand_over, locate
+    from basehalf_tk.selection import RECORD
+
+    workspace, path = locate(argument)
+    lock = claim_or_hand_over(workspace, path)
     if lock is None:
         return 0
     with suppress(OSError):
@@ -59,42 +59,6 @@ def open_window(argument: str | None) -> int:
     return 0
 
 
-def _locate(argument: str) -> tuple[Workspace, str]:
-    target = Path(os.path.abspath(os.path.expanduser(argument)))
-    if not target.exists():
-        raise Refusal(
-            "file_missing", f"There is no folder or file {target}.", "For the commands, see: basehalf --help"
-        )
-    workspace = find_workspace(target)
-    if workspace is None:
-        workspace = Workspace(target if target.is_dir() else target.parent)
-        if not target.is_dir() and workspace.root == Path.home().resolve():
-            raise Refusal(
-                "no_matching_workspace",
-                f"{target.name} is directly in your home folder, which is not a workspace.",
-                f"Move it into a folder, or make the home folder one: basehalf {Path.home()}",
-            )
-    return workspace, workspace.path_of(target.resolve() if target.is_dir() else target)
-
-
-def _claim_or_hand_over(workspace: Workspace, path: str) -> int | None:
-    """The lock, or None once the window that has it has taken the path."""
-    started = time.monotonic()
-    while (lock := windows.claim(workspace.root)) is None:
-        from basehalf_tk.workspace import requests
-
-        waited = time.monotonic() - started
-        try:
-            if requests.send(workspace, requests.Request("open", path), wait=0.25):
-                return None
-        except OSError:
-            time.sleep(0.1)
-        if waited > _ANSWER_SECONDS:
-            message = f"{workspace.root} is open in another window, which does not answer."
-            raise Refusal("already_open", message, "Switch to that window, or close it.")
-    return lock
-
-
 def _make_root() -> "Root":
     try:
         import_module("tkinter")
@@ -111,4 +75,4 @@ def _make_root() -> "Root":
         raise Refusal("no_tk", f"{sys.executable} has no Tk, which the window needs.", remedy) from None
     from basehalf_tk.ui.window.root import Root
 
-    return Root(Settings())
+    return Root()

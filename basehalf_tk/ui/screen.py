@@ -2,20 +2,9 @@
 
 import os
 import re
-import sys
 import tkinter as tk
 
 from basehalf_tk.system.yamlio import as_number
-
-
-def declare_dpi_awareness() -> None:
-    """Before the first window, or Windows stretches a blurred picture of it."""
-    if sys.platform == "win32":
-        import ctypes
-        from contextlib import suppress
-
-        with suppress(OSError, AttributeError):
-            ctypes.windll.shcore.SetProcessDpiAwareness(1)
 
 
 def screen_scale(root: tk.Tk) -> float:

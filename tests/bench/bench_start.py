@@ -1,7 +1,7 @@
 """Start-up, memory and idling, from source.
 
 The time runs from starting the process until the screen's pixels show a card's border, or for the empty Tk
-window its background; the programs take turns, and the median of 9 counts. The 200-note folder is new
+window its background; the programs take turns, and the median of 25 counts. The 200-note folder is new
 each time. Memory is the PSS of all our processes, read once the background work of a first look has ended.
 """
 
@@ -44,7 +44,7 @@ with bench.scratch() as folder:
         wait_until(lambda: large.read_own("mirror/canvas.yaml"))
         time.sleep(5)
     rounds = []
-    for number in range(9):
+    for number in range(25):
         fresh = shutil.copytree(small.root, folder / f"fresh {number}")
         starts = ((EMPTY, "#123456"), ([*BASEHALF, fresh],), ([*BASEHALF, large.root],))
         rounds.append([time_to(screen, *start) for start in starts])

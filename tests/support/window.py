@@ -6,7 +6,6 @@ import tkinter as tk
 
 from basehalf_tk.selection import RECORD
 from basehalf_tk.system import yamlio
-from basehalf_tk.system.settings import Settings
 from basehalf_tk.ui.window.root import Root
 from basehalf_tk.ui.window.session import Session
 from support.machine import wait_until
@@ -19,7 +18,7 @@ def read_record(workspace):
 
 class Window:
     def __init__(self, workspace, path=""):
-        self.root = Root(Settings())
+        self.root = Root()
         self.session = Session(self.root, workspace, path)
         self.app = self.session.app
         self.faults = []

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> Report:
         *check_skill(environment),
         *check_agents(settings, environment),
         *check_terminal(settings, environment),
-        _check_fonts(settings),
+        _check_fonts(),
         _check_watcher(),
         *_check_providers(),
         # Last, because the others find the bad values as they read them.
@@ -47,13 +47,13 @@ def run(arguments: argparse.Namespace) -> Report:
     return Report({"checks": [check._asdict() for check in checks]}, "\n".join(lines), failure)
 
 
-def _check_fonts(settings: Settings) -> Check:
+def _check_fonts() -> Check:
     try:
         from basehalf_tk.ui.settings.font_check import check_fonts
     except ImportError as error:
         remedy = "Install Tk for this Python. On Debian or Ubuntu: sudo apt install python3-tk"
         return Check("fonts", "problem", f"The window cannot be loaded: {error}.", remedy)
-    return check_fonts(settings)
+    return check_fonts()
 
 
 def _check_watcher() -> Check:

@@ -2,13 +2,12 @@
 
 from basehalf_tk.agents.checks import Check
 from basehalf_tk.system.errors import Refusal
-from basehalf_tk.system.settings import Settings
 from basehalf_tk.ui.window.root import Root
 
 
-def check_fonts(settings: Settings) -> Check:
+def check_fonts() -> Check:
     try:
-        root = Root(settings)
+        root = Root()
     except Refusal as refusal:
         return Check("fonts", "note", f"Not checked. {refusal.message}", refusal.recovery)
     try:

@@ -1,6 +1,6 @@
 """Loads Tk into an interpreter while another thread imports the window.
 
-Each is about a quarter of a start. Tkinter keeps the GIL while Tk loads; a call through ctypes does not.
+Together they are most of a start. Tkinter keeps the GIL while Tk loads; a call through ctypes does not.
 """
 
 import _tkinter
@@ -8,6 +8,16 @@ import sys
 import threading
 import tkinter as tk
 from importlib import import_module
+
+
+def declare_dpi_awareness() -> None:
+    """Before the first window, or Windows stretches a blurred picture of it."""
+    if sys.platform == "win32":
+        import ctypes
+        from contextlib import suppress
+
+        with suppress(OSError, AttributeError):
+            ctypes.windll.shcore.SetProcessDpiAwareness(1)
 
 
 def load_tk(root: tk.Tk, meanwhile_import: str) -> None:
@@ -18,7 +28,14 @@ def load_tk(root: tk.Tk, meanwhile_import: str) -> None:
         library = ctypes.CDLL(getattr(_tkinter, "__file__", None))
         # Some builds of Python link Tk in and hide its names.
         if hasattr(library, "Tk_Init") and hasattr(library, "Tcl_GetStringResult"):
-            importer = threading.Thread(target=import_module, args=[meanwhile_import])
+
+            def prepare() -> None:
+                import_module(meanwhile_import)
+                # Tk would read the system's font settings at its first font.
+                if hasattr(library, "FcInit"):
+                    library.FcInit()
+
+            importer = threading.Thread(target=prepare)
             importer.start()
             interpreter = ctypes.c_void_p(root.tk.interpaddr())
             has_failed = library.Tk_Init(interpreter)

@@ -7,15 +7,12 @@ import tkinter as tk
 from contextlib import suppress
 
 from basehalf_tk.system.errors import Refusal
-from basehalf_tk.system.folders import data_folder
 from basehalf_tk.system.host import IS_FROZEN, IS_MAC
-from basehalf_tk.system.settings import Settings
-from basehalf_tk.ui.screen import declare_dpi_awareness
-from basehalf_tk.ui.window.loading import load_tk
+from basehalf_tk.ui.window.loading import declare_dpi_awareness, load_tk
 
 
 class Root(tk.Tk):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self) -> None:
         declare_dpi_awareness()
         try:
             # Only on Linux is Tk loaded apart: on a Mac, Tkinter prepares for it in other ways too.
@@ -36,18 +33,20 @@ class Root(tk.Tk):
         for command in ("send", "::tk::mac::DoScriptText", "::tk::mac::DoScriptFile"):
             with suppress(tk.TclError):
                 self.tk.call("rename", command, "")
+        from basehalf_tk.system.folders import data_folder
+        from basehalf_tk.system.settings import Settings
         from basehalf_tk.system.state import State
         from basehalf_tk.ui.styles import Styles
         from basehalf_tk.ui.theme import LIGHT, Theme
 
-        self.settings = settings
+        self.settings = Settings()
         self.user_state = State(data_folder() / "state.json")
         self.theme = Theme(self, self.user_state, dark=self._wants_dark())
         self.styles = Styles(self, self.theme)
         self.title("BaseHalf Tk")
         if not (IS_MAC and IS_FROZEN):  # The bundle has a finer one.
             self.iconphoto(True, self.theme.images.icon("logo", 64, LIGHT.accent))
-        settings.changed.connect(lambda _key: self.theme.set_dark(self._wants_dark()))
+        self.settings.changed.connect(lambda _key: self.theme.set_dark(self._wants_dark()))
 
     def readprofile(self, baseName: str, className: str) -> None:
         """Tkinter would run start-up scripts here, from the working folder if there is no HOME."""

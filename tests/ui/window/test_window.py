@@ -123,7 +123,7 @@ def test_text_widgets_count_code_points_and_have_no_emacs_keys(trip):
 
 
 def test_the_welcome_view_makes_the_sample_once(display, home):
-    root = Root(Settings())
+    root = Root()
     welcome = Welcome(root)
     welcome.sample_button.invoke()
     (welcome.chosen / "Budget.md").write_text("mine")
