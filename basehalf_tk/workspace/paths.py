@@ -2,7 +2,8 @@
 
 import os
 import re
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 
 from basehalf_tk.system.host import IS_WINDOWS
 
@@ -64,7 +65,12 @@ def name_order(name: str) -> tuple[str, str]:
 def looks_secret(path: str, extra_patterns: tuple[str, ...] = ()) -> bool:
     """Patterns are globs for a name, or for the last parts of a path."""
     parts = path.lower().split("/")
-    return any(
-        fnmatchcase("/".join(parts[-1 - pattern.count("/") :]), pattern.lower())
-        for pattern in (*SECRET_PATTERNS, *extra_patterns)
-    )
+    return any(pattern.match("/".join(parts[-count:])) for count, pattern in _by_part_count(extra_patterns))
+
+
+@lru_cache(maxsize=2)
+def _by_part_count(extra_patterns: tuple[str, ...]) -> list[tuple[int, re.Pattern[str]]]:
+    groups: dict[int, list[str]] = {}
+    for pattern in (*SECRET_PATTERNS, *extra_patterns):
+        groups.setdefault(pattern.count("/") + 1, []).append(translate(pattern.lower()))
+    return [(count, re.compile("|".join(group))) for count, group in groups.items()]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from basehalf_tk.system import locks
@@ -63,7 +64,12 @@ class Workspace:
 
     def really_holds(self, path: str) -> bool:
         """Whether the item is still inside the workspace once links are followed."""
-        return Path(os.path.realpath(self.file(path))).is_relative_to(self.root)
+        return self.is_direct(path) or Path(os.path.realpath(self.file(path))).is_relative_to(self.root)
+
+    def is_direct(self, path: str) -> bool:
+        """Whether an item path has no link on its way. Several times quicker than resolving it."""
+        steps = accumulate(path.split("/"), os.path.join, initial=str(self.root))
+        return is_item_path(path) and not any(map(_is_link, steps))
 
     def is_secret(self, path: str, extra_patterns: tuple[str, ...] = ()) -> bool:
         """Judges by the item's name and by that of the file it links to."""
@@ -72,12 +78,12 @@ class Workspace:
 
     def own_file(self, name: str) -> Path:
         """The full path of `.bh/<name>`. Raises OSError if the way there leads through a link."""
-        file = self.root
+        file = str(self.root)
         for part in (".bh", *name.split("/")) if name else (".bh",):
-            file = file / part
+            file = os.path.join(file, part)
             if part == ".." or _is_link(file):
                 raise OSError(errno.ELOOP, f"{file} is a link, and links under .bh are not followed")
-        return file
+        return Path(file)
 
     def read_own(self, name: str, limit: int = MAX_OWN_FILE_BYTES) -> bytes | None:
         """None if there is no such file. Raises OSError for one that cannot be read."""
@@ -136,7 +142,7 @@ class Workspace:
                 self._lock_holder = None
 
 
-def _is_link(file: Path) -> bool:
+def _is_link(file: str) -> bool:
     try:
         status = os.lstat(file)
     except OSError:

@@ -5,11 +5,36 @@ watch per wanted folder would cost a thread each and report a move between two a
 """
 
 import os
+import time
 from collections.abc import Callable
 from typing import Any
 
 from watchdog.observers.inotify import InotifyEmitter, InotifyObserver, InotifyWatchGroup
 from watchdog.observers.inotify_c import InotifyEvent
+from watchdog.utils.delayed_queue import DelayedQueue
+
+from basehalf_tk.system.files import TEMP_SUFFIX
+
+_TEMPORARY = TEMP_SUFFIX.encode()
+
+
+class PromptQueue(DelayedQueue[Any]):
+    """Holds the first half of a rename until the second comes.
+
+    watchdog's own sleeps out its half second even then, and every later event waits behind it.
+    """
+
+    def get(self) -> Any:
+        with self._not_empty:
+            while not self._closed:
+                wait = None
+                if self._queue:
+                    _, since, is_held = self._queue[0]
+                    wait = since + self.delay - time.monotonic()
+                    if not is_held or wait <= 0:
+                        return self._queue.popleft()[0]
+                self._not_empty.wait(wait)
+        return None
 
 
 class ScopedObserver(InotifyObserver):
@@ -17,6 +42,15 @@ class ScopedObserver(InotifyObserver):
         super().__init__()
 
         class Group(InotifyWatchGroup):
+            def __post_init__(self) -> None:
+                self._move_event_grouper._queue = PromptQueue(self._move_event_grouper.delay)
+                super().__post_init__()
+
+            def on_event(self, event: InotifyEvent) -> None:
+                # Most events of a save of ours are about its temporary file, and only the last matters.
+                if event.is_moved_from or not event.name.endswith(_TEMPORARY):
+                    super().on_event(event)
+
             def _add_all_callbacks(self, path: bytes) -> None:
                 pending = [folder for folder in [os.fsdecode(path)] if covers(folder)]
                 while pending:

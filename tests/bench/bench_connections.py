@@ -4,8 +4,8 @@ Notes are seeded, a hundred to a folder, and each names two others as its upstre
 every list, then the move snapshot, in CPU time, as both sizes share the disk's cache. For stalls, the real
 window opens on 50,000 notes with no index of lists, and draws a frame of a pan every 10 ms until it has
 caught up; the figure is the longest wait for a frame. `context` and `--version` run from source, taking
-turns. For live repair, 300 notes in the folder on show are renamed from outside, and the clock stops when
-the last of 300 lists is right.
+turns. For live repair, 300 notes in the folder that the running program shows are renamed, and the clock
+stops when the last of 300 lists is right and flushed to disk: the median of 5.
 """
 
 import random
@@ -18,8 +18,9 @@ from itertools import pairwise
 from basehalf_tk.workspace.moves import tasks
 from basehalf_tk.workspace.root import Workspace
 from support import bench
+from support.desktop import Running
 from support.machine import BASEHALF, write_files
-from support.moving import connections_of, listing, prose, rename
+from support.moving import listing, prose, rename
 from support.window import Window
 
 
@@ -96,20 +97,22 @@ def stalls(workspace):
 
 
 def live_repair(folder):
-    count = 300
-    files = {f"note {number}.md": prose(number) for number in range(count)}
+    files = {f"note {number}.md": prose(number) for number in range(300)}
     write_files(folder, files | {f"uses/{name}": listing(name) for name in files})
     workspace = Workspace(folder)
-    window = Window(workspace)
-    connections_of(window)
-    window.idle_for(2)
-    start = time.perf_counter()
-    for name in files:
-        rename(workspace, name, f"new {name}")
-    for name in files:
-        window.until(lambda name=name: "new" in workspace.file(f"uses/{name}").read_text())
-    bench.report("300 live renames repaired", time.perf_counter() - start, " s", at_most=1.2)
-    window.close()
+    lists = [workspace.file(f"uses/{name}") for name in files]
+    running, rounds = Running(workspace), []
+    for before, after in pairwise(["", *(f"{number} new " for number in range(5))]):
+        time.sleep(5)
+        start = time.time()
+        for name in files:
+            rename(workspace, before + name, after + name)
+        for file in lists:
+            running.until(lambda file=file, after=after: after + file.name in file.read_text())
+        rounds.append(max(file.stat().st_ctime for file in lists) - start)
+    detail = f"from {min(rounds):.2f} to {max(rounds):.2f}"
+    bench.report("300 live renames repaired", statistics.median(rounds), " s", at_most=1.2, detail=detail)
+    running.close()
 
 
 def main():

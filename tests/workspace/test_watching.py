@@ -2,6 +2,7 @@ import errno
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.ignoring import Scope
 from basehalf_tk.workspace.settling import Burst
 from basehalf_tk.workspace.watching import Watcher
-from support.machine import wait_until, write_files
+from support.machine import PATIENCE, wait_until, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="expects inotify's order of events")
 
@@ -93,3 +94,19 @@ def test_past_the_inotify_limit_it_polls_and_says_why(watcher, workspace, monkey
         Change("moved", "x.md", False, "a.md")
     }
     assert watcher.polling_because == "inotify watch limit reached"
+
+
+def test_events_do_not_wait_behind_a_rename_that_is_complete():
+    from basehalf_tk.workspace.watching_linux import PromptQueue
+
+    queue = PromptQueue(3600)
+    queue.put("first half", delay=True)
+    with ThreadPoolExecutor() as pool:
+        taken = pool.submit(queue.get)
+        try:
+            wait_until(lambda: queue._not_empty._waiters or taken.done())
+            assert queue.remove(lambda _: True) == "first half"
+            queue.put("whole")
+            assert taken.result(PATIENCE) == "whole"
+        finally:
+            queue.close()

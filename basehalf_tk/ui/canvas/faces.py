@@ -50,6 +50,9 @@ class Faces:
         self._seconds_spent = 0.0
         self._put_off: list[str] = []
         self._wanted: dict[str, tuple[int, int]] = {}
+        self._fetched: dict[str, tuple[Face, Preview]] = {}
+        # Pictures that come one by one are drawn a few at a time, as each drawing costs a frame.
+        self._gather = Later(widget, 100, self._show_fetched)
         self._catch_up = Later(widget, 1, self._report_put_off)
         self._fetch = Later(widget, 60, self._fetch_pictures)
 
@@ -118,11 +121,20 @@ class Faces:
         wanted, self._wanted = self._wanted, {}
         for path, box in wanted.items():
             self._fetch_picture(path, self._faces[path], box)
+        # Those that were in the cache.
+        self._gather.flush()
+
+    def _show_fetched(self) -> None:
+        fetched, self._fetched = self._fetched, {}
+        for face, preview in fetched.values():
+            face.preview, face.images = preview, {}
+        self._arrived(list(fetched))
 
     def _fetch_picture(self, path: str, face: Face, box: tuple[int, int]) -> None:
         def show(preview: Preview) -> None:
-            face.preview, face.images, face.job = preview, {}, None
-            self._arrived([path])
+            self._fetched[path] = face, preview
+            self._gather.ensure()
+            face.job = None
 
         def done(thumbnail: "Thumbnail") -> None:
             caption = " · ".join(filter(None, (thumbnail.extent, thumbnail.title)))

@@ -1,5 +1,6 @@
 """Feeds the watcher's reports to the history, in slices, and waits for git to finish what it has begun."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 
@@ -24,24 +25,35 @@ class Scanner:
         self._rounds: deque[Iterator[None]] = deque()
         self._everything: Iterator[None] | None = None
         self._settling: Iterator[None] | None = None
+        # Our own writes come before both, but not while they go on: two threads at the disk slow each other.
+        self._written: deque[tuple[str, bytes, bytes]] = deque()
+        self._wait_for_writes = Later(app.root, 100, self._work)
         self._next_slice = Later(app.root, 1, self._work)
         self._wait_for_git = Later(app.root, 100, self._work)
 
     @property
     def is_busy(self) -> bool:
-        return self._next_slice.is_pending or self._wait_for_git.is_pending
+        return any(wait.is_pending for wait in (self._next_slice, self._wait_for_git, self._wait_for_writes))
 
     @property
     def has_reports(self) -> bool:
-        return bool(self._rounds)
+        return bool(self._rounds or self._written)
 
     def start(self) -> None:
         self._app.changes.connect(self._on_changes)
         self._everything = Survey(self._history, self._app.scope).everything()
         self._next_slice.ensure()
 
+    def note_batch_write(self, path: str, before: bytes, after: bytes) -> None:
+        self._written.append((path, before, after))
+        self._wait_for_writes.restart()
+
+    def take_in_writes(self) -> None:
+        advance(self._note_writes(), math.inf)
+
     def finish(self) -> None:
         """What the user made just before quitting must not be news at the next start."""
+        self.take_in_writes()
         for steps in self._rounds:
             advance(steps, 0.2)
 
@@ -51,7 +63,9 @@ class Scanner:
             self._next_slice.ensure()
 
     def _work(self) -> None:
-        if self._rounds or self._everything:
+        if self._wait_for_writes.is_pending:
+            return
+        if self.has_reports or self._everything:
             self._next_slice.ensure()
             self._settling = None
             self._look()
@@ -62,13 +76,20 @@ class Scanner:
             self._settle()
 
     def _look(self) -> None:
-        if self._rounds:
+        if self._written:
+            advance(self._note_writes())
+        elif self._rounds:
             if advance(self._rounds[0]):
                 self._rounds.popleft()
                 if self._everything and not self._checkouts.is_under_way():
                     self._publish()
         elif self._everything and advance(self._everything):
             self._everything = None
+
+    def _note_writes(self) -> Iterator[None]:
+        while self._written:
+            self._history.note_own_write(*self._written.popleft())
+            yield
 
     def _settle(self) -> None:
         checkouts = self._checkouts

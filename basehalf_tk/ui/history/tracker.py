@@ -136,12 +136,14 @@ class Tracker:
 
     def _on_own_write(self, path: str, before: bytes, after: bytes) -> None:
         if threading.current_thread() is threading.main_thread():
+            self.scanner.take_in_writes()
             self.history.note_own_write(path, before, after)
             self._publish_soon.ensure()
         else:
-            self.app.tasks.post(partial(self._on_own_write, path, before, after))
+            self.app.tasks.post(partial(self.scanner.note_batch_write, path, before, after))
 
     def _on_moved(self, moves: dict[str, str]) -> None:
+        self.scanner.take_in_writes()
         self.history.follow_moves(moves)
         self._publish_soon.ensure()
 

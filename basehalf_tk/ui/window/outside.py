@@ -26,6 +26,7 @@ class Outside:
         self._began = self._last_event = 0.0
         self._own_moves: dict[tuple[str, str], float] = {}
         self._settle = Later(app.root, _QUIET_MS, self._on_quiet)
+        self._take_more = Later(app.root, _QUIET_MS // 2, self._on_events)
         self._is_closed = False
         app.operations.moved.connect(self._note_own_moves)
         app.canvas.folder_changed.connect(lambda: self._cover(app.canvas.folder))
@@ -37,7 +38,7 @@ class Outside:
         def watch() -> "Watcher":
             from basehalf_tk.workspace.watching import Watcher
 
-            watcher = Watcher(self._app.scope, lambda: self._app.tasks.post(self._on_events))
+            watcher = Watcher(self._app.scope, lambda: self._app.tasks.post(self._on_wake))
             watcher.start()
             if self._is_closed:
                 watcher.stop()
@@ -89,6 +90,10 @@ class Outside:
             origins = [old, *(first for first, last in self._own_moves if last == old)]
             self._own_moves |= {(origin, new): now for origin in origins}
 
+    def _on_wake(self) -> None:
+        # Waking for each event of a flood would take the GIL from whichever thread is causing it.
+        (self._take_more.ensure if self._burst else self._on_events)()
+
     def _on_events(self) -> None:
         if not self.watcher:
             return
@@ -107,10 +112,12 @@ class Outside:
             self._settle.ensure()
 
     def _on_quiet(self) -> None:
+        self._take_more.flush()
         app, now = self._app, time.monotonic()
         quiet = now - self._last_event
-        needed = _GAP_SECONDS if self._burst.leaves_a_gap(app.workspace) else _QUIET_MS / 1000
-        if quiet < needed and now - self._began < _LONGEST_SECONDS:
+        if now - self._began < _LONGEST_SECONDS and (
+            quiet < _QUIET_MS / 1000 or (quiet < _GAP_SECONDS and self._burst.leaves_a_gap(app.workspace))
+        ):
             self._settle.ensure()
             return
         burst, self._burst = self._burst, Burst()

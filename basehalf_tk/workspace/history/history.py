@@ -69,6 +69,8 @@ class History:
 
     def real_path(self, path: str) -> str:
         """A file that is reached through a link has one history, under its own name."""
+        if self.workspace.is_direct(path):
+            return path
         file = Path(os.path.realpath(self.workspace.file(path)))
         root = self.workspace.root
         return file.relative_to(root).as_posix() if root in file.parents else path

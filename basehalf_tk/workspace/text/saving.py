@@ -55,7 +55,7 @@ def is_writable(file: Path) -> bool:
 
 def replace_if_unchanged(file: Path, expected: bytes, data: bytes) -> Replaced:
     """Puts `data` in the place of `expected`, keeping links, mode and owner. Raises Outdated or OSError."""
-    target = Path(os.path.realpath(file))
+    target = Path(os.path.realpath(file)) if os.path.islink(file) else file
     status = os.stat(target)
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "Not a regular file", str(file))
