@@ -11,6 +11,7 @@ from basehalf_tk.documents import tasks
 from basehalf_tk.documents.content import Facts, Handle
 from basehalf_tk.documents.opening import stamp_of
 from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.wording import counted
 from basehalf_tk.system.worker import Worker
 from basehalf_tk.workspace.items import kind_of_file
 from basehalf_tk.workspace.root import find_workspace
@@ -24,7 +25,7 @@ class Document(NamedTuple):
     def check_page(self, page: int) -> None:
         if not 1 <= page <= self.facts.length:
             name, length = os.path.basename(self.handle.file), self.facts.length
-            message = f"{name} has {tasks.count_of(length, 'page')}, so there is no page {page}."
+            message = f"{name} has {counted(length, 'page')}, so there is no page {page}."
             raise Refusal("out_of_range", message, f"Count pages in the file, from 1 to {length}.")
 
 

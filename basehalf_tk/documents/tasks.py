@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, cast
 from basehalf_tk.documents.content import Entry, Facts, Handle, Place, Section
 from basehalf_tk.documents.opening import stamp_of
 from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.wording import counted
 from basehalf_tk.system.worker import task
 
 if TYPE_CHECKING:
@@ -194,14 +195,10 @@ def cover_of(file: str, box: tuple[int, int]) -> "tuple[Image | None, str, str]"
     handle = Handle(file, stamp_of(file))
     if not is_book(file):
         pdf = _pdf(handle)
-        return _fitted_page(pdf, 0, box), pdf.title, count_of(pdf.length, "page")
+        return _fitted_page(pdf, 0, box), pdf.title, counted(pdf.length, "page")
     book = _book(handle)
     try:
         cover = book.picture(book.cover_name(), box)
     except (Refusal, OSError, ValueError, SyntaxError):
         cover = None
-    return cover, book.title, count_of(len(book.contents()), "chapter")
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return cover, book.title, counted(len(book.contents()), "chapter")

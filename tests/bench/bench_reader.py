@@ -1,8 +1,8 @@
 """The reader, on Debian's R manuals and its Japanese reference.
 
 First page: from opening a card to its text being drawn, with a new worker process each time; the 2,415-page
-manual takes turns with a paper made of seven pages of R-data.pdf. Memory: the heaps of window and worker,
-after scrolling through pages 1 to 100 of the manual, and again at page 500. Covers: the median frame, from
+manual takes turns with a paper made of seven pages of R-data.pdf. Memory: the peak of the heaps of window
+and worker, while scrolling through every page of the manual up to 2,000. Covers: the median frame, from
 when it is due until it is drawn, of a canvas that pans while 200 PDFs in view get their covers, against the
 same canvas once they have them. Agreement: the words (for Japanese, characters) that we and `pdftotext` both
 find on the same page, over the count of whichever finds more.
@@ -82,22 +82,20 @@ def first_page_and_memory(folder):
 
     panel = app.panes.main.view.reader.panel
 
-    def memory_at(page):
+    def peak_memory_up_to(page):
+        peak = 0
         while panel.current_section < page:
             panel.scroll_pages(3)
             window.pump()
             spin_until(window, lambda: panel.current_section + 2 in panel.sheets)
-        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in (os.getpid(), *app.worker.process_ids)]
-        return sum(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) for status in statuses) / 1024
+            processes = (os.getpid(), *app.worker.process_ids)
+            statuses = [Path(f"/proc/{pid}/status").read_text() for pid in processes]
+            peak = max(peak, sum(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) for status in statuses))
+        return peak / 1024
 
-    early, late = memory_at(100), memory_at(500)
-    bench.report(
-        "Memory after 500 pages against 100",
-        late / early,
-        "×",
-        at_most=1.05,
-        detail=f"{late:.0f} and {early:.0f} MB",
-    )
+    early, _, late = map(peak_memory_up_to, (500, 1_500, 2_000))
+    name, detail = "Memory in pages 1,501 to 2,000, against 1 to 500", f"{late:.0f} and {early:.0f} MB"
+    bench.report(name, late / early, "×", at_most=1.05, detail=detail)
     window.close()
 
 
@@ -139,7 +137,7 @@ def covers(folder):
     window.idle_for(0.5)
     idle = frames(lambda times: len(times) >= 120)
     during, after = statistics.median(busy), statistics.median(idle)
-    detail = f"{during:.1f} and {after:.1f} ms, {len(busy)} frames"
+    detail = f"{during:.1f} and {after:.1f} ms; the longest {max(busy):.0f} and {max(idle):.0f}"
     bench.report(
         "Canvas frame while 200 covers load, against idle", during / after, "×", at_most=1.5, detail=detail
     )

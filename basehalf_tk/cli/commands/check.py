@@ -7,13 +7,13 @@ from typing import Any
 from basehalf_tk.cli.connections import pairs
 from basehalf_tk.cli.report import Report
 from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.wording import counted
 from basehalf_tk.workspace.badges import correct_badge
 from basehalf_tk.workspace.connections.index import build_index
 from basehalf_tk.workspace.connections.problems import problems_in, warnings_in
 from basehalf_tk.workspace.layout import Layouts
 from basehalf_tk.workspace.moves import following
 from basehalf_tk.workspace.root import Workspace, require_workspace
-from basehalf_tk.workspace.wording import counted
 
 GIT_PATIENCE_SECONDS = 2
 

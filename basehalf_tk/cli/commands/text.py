@@ -9,6 +9,7 @@ from basehalf_tk.cli.report import Report
 from basehalf_tk.documents import tasks
 from basehalf_tk.documents.content import GAP, NO_TEXT, Entry, join_texts
 from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.wording import counted
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -75,9 +76,7 @@ def _chapters(document: Document, data: dict[str, Any], wanted: int | None) -> R
     elif 0 <= wanted <= len(facts.chapters) and facts.sections_of(wanted):
         numbers = [wanted]
     else:
-        message = (
-            f"The book has {tasks.count_of(len(facts.chapters), 'chapter')}, so there is no chapter {wanted}."
-        )
+        message = f"The book has {counted(len(facts.chapters), 'chapter')}, so there is no chapter {wanted}."
         raise Refusal("out_of_range", message, "List them with --contents.")
     texts = {number: join_texts(_read(document, facts.sections_of(number))) for number in numbers}
     chapters = [

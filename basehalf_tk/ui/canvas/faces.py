@@ -52,7 +52,7 @@ class Faces:
         self._wanted: dict[str, tuple[int, int]] = {}
         self._fetched: dict[str, tuple[Face, Preview]] = {}
         # Pictures that come one by one are drawn a few at a time, as each drawing costs a frame.
-        self._gather = Later(widget, 100, self._show_fetched)
+        self._gather = Later(widget, 200, self._show_fetched)
         self._catch_up = Later(widget, 1, self._report_put_off)
         self._fetch = Later(widget, 60, self._fetch_pictures)
 
@@ -132,9 +132,11 @@ class Faces:
 
     def _fetch_picture(self, path: str, face: Face, box: tuple[int, int]) -> None:
         def show(preview: Preview) -> None:
+            was_awaited, face.job = face.job, None
             self._fetched[path] = face, preview
             self._gather.ensure()
-            face.job = None
+            if was_awaited and not any(other.job for other in self._faces.values()):
+                self._gather.flush()
 
         def done(thumbnail: "Thumbnail") -> None:
             caption = " · ".join(filter(None, (thumbnail.extent, thumbnail.title)))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from basehalf_tk.system.errors import Refusal
+from basehalf_tk.system.wording import counted
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.connections.store import Store
 from basehalf_tk.ui.window.finding import pick_item
@@ -16,7 +17,6 @@ from basehalf_tk.workspace.items import Item, item_at
 from basehalf_tk.workspace.paths import is_within, name_of
 from basehalf_tk.workspace.placing import GAP, Place, default_size, nearest_free
 from basehalf_tk.workspace.undo import Step
-from basehalf_tk.workspace.wording import counted
 
 
 class Actions:

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from basehalf_tk.selection.record import title_of
+from basehalf_tk.system.wording import counted
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.canvas.hooks import Mark
 from basehalf_tk.ui.connections.store import Store
 from basehalf_tk.workspace.items import Item
 from basehalf_tk.workspace.moves.composing import ancestors
 from basehalf_tk.workspace.paths import join, name_of, parent_of
-from basehalf_tk.workspace.wording import counted
 
 
 class Marks:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from basehalf_tk.system.wording import counted
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.connections.store import Store
 from basehalf_tk.workspace.moves import following, note_links
@@ -9,7 +10,6 @@ from basehalf_tk.workspace.moves.batches import for_each
 from basehalf_tk.workspace.moves.note_links import BrokenLink, Rewrite
 from basehalf_tk.workspace.moves.repairing import Repair, carry_out, undo_repair
 from basehalf_tk.workspace.undo import Step
-from basehalf_tk.workspace.wording import counted
 
 
 def push_repair(app: App, store: Store, repair: Repair, label: str) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from tkinter import ttk
 
+from basehalf_tk.system.wording import counted
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.slices import advance, run_in_slices
 from basehalf_tk.ui.text_index import displayable
@@ -22,7 +23,6 @@ from basehalf_tk.workspace.json_canvas.terms import SUFFIX, Remark
 from basehalf_tk.workspace.naming import free_path, name_from_text
 from basehalf_tk.workspace.paths import name_of, parent_of, suffix_of
 from basehalf_tk.workspace.undo import Step
-from basehalf_tk.workspace.wording import counted
 
 # Each slice ends in a redraw of the whole canvas, so they are longer than usual.
 _IMPORT_SLICE_SECONDS = 0.1

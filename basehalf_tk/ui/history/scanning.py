@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from basehalf_tk.system.wording import counted
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.slices import advance
 from basehalf_tk.ui.tasks import Later
@@ -12,7 +13,6 @@ from basehalf_tk.workspace.history.checkouts import Checkouts
 from basehalf_tk.workspace.history.history import History
 from basehalf_tk.workspace.history.survey import Survey
 from basehalf_tk.workspace.paths import is_within
-from basehalf_tk.workspace.wording import counted
 
 
 class Scanner:

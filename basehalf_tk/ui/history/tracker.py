@@ -6,6 +6,7 @@ from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
+from basehalf_tk.system.wording import counted
 from basehalf_tk.system.yamlio import as_number
 from basehalf_tk.ui.app import App
 from basehalf_tk.ui.canvas.hooks import Mark
@@ -15,7 +16,6 @@ from basehalf_tk.ui.tasks import Later
 from basehalf_tk.workspace.history.history import DEFAULT_MEGABYTES, History
 from basehalf_tk.workspace.items import Item, kind_of_file
 from basehalf_tk.workspace.paths import is_within, parent_of
-from basehalf_tk.workspace.wording import counted
 
 if TYPE_CHECKING:
     from basehalf_tk.ui.history.strip import Strip

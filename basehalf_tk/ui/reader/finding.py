@@ -5,7 +5,8 @@ from bisect import bisect_left
 
 from basehalf_tk.documents.content import Place
 from basehalf_tk.documents.reading import Match, Search
-from basehalf_tk.documents.tasks import MAX_MATCHES, count_of
+from basehalf_tk.documents.tasks import MAX_MATCHES
+from basehalf_tk.system.wording import counted
 from basehalf_tk.ui.reader.panel import Extent, TextPanel
 from basehalf_tk.ui.reader.pointer import Pointer
 from basehalf_tk.ui.tasks import Later, while_alive
@@ -95,5 +96,5 @@ class Finder:
             parts.append(f"Searching… {search.progress:.0%}")
         if search.unreadable:
             noun = "part" if self._panel.reading.facts.is_book else "page"
-            parts.append(f"{count_of(search.unreadable, noun)} could not be read")
+            parts.append(f"{counted(search.unreadable, noun)} could not be read")
         return "  ·  ".join(parts)

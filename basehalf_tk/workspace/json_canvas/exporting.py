@@ -9,6 +9,7 @@ from typing import Any
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.files import write_atomic
 from basehalf_tk.system.folders import key_for
+from basehalf_tk.system.wording import counted
 from basehalf_tk.workspace.badges import read_description
 from basehalf_tk.workspace.connections.entries import REASONS, Finder
 from basehalf_tk.workspace.connections.upstream import read_stored
@@ -19,7 +20,6 @@ from basehalf_tk.workspace.operations import Operations
 from basehalf_tk.workspace.placing import Place, PlaceIndex, place_new
 from basehalf_tk.workspace.root import Workspace
 from basehalf_tk.workspace.undo import UndoStack
-from basehalf_tk.workspace.wording import counted
 
 Row = dict[str, Any]
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from basehalf_tk.system.errors import Refusal, reason_of
+from basehalf_tk.system.wording import counted
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.connections.editing import Edit, edit_upstream, replay
 from basehalf_tk.workspace.connections.entries import key_of
@@ -15,7 +16,6 @@ from basehalf_tk.workspace.layout import Layouts
 from basehalf_tk.workspace.operations import Operations
 from basehalf_tk.workspace.root import Workspace, mirror
 from basehalf_tk.workspace.undo import Step, UndoStack
-from basehalf_tk.workspace.wording import counted
 
 LABEL = "Import Canvas"
 
