@@ -2,7 +2,8 @@
 
 First page: from opening a card to its text being drawn, with a new worker process each time; the 2,415-page
 manual takes turns with a paper made of seven pages of R-data.pdf. Memory: the peak of the heaps of window
-and worker, while scrolling through every page of the manual up to 2,000. Covers: the median frame, from
+and worker while scrolling the manual from page 1,700 to 2,000, and then from its start to 2,000. Both end at
+one page, as PDFium keeps the list of pages as far as the one that it shows. Covers: the median frame, from
 when it is due until it is drawn, of a canvas that pans while 200 PDFs in view get their covers, against the
 same canvas once they have them. Agreement: the words (for Japanese, characters) that we and `pdftotext` both
 find on the same page, over the count of whichever finds more.
@@ -93,8 +94,15 @@ def first_page_and_memory(folder):
             peak = max(peak, sum(int(re.search(r"RssAnon:\s*(\d+)", status)[1]) for status in statuses))
         return peak / 1024
 
-    early, _, late = map(peak_memory_up_to, (500, 1_500, 2_000))
-    name, detail = "Memory in pages 1,501 to 2,000, against 1 to 500", f"{late:.0f} and {early:.0f} MB"
+    def jump_to(page):
+        panel.go_to(panel.top._replace(section=page, offset=0))
+        spin_until(window, lambda: panel.current_section == page and not panel.is_waiting)
+
+    jump_to(1_700)
+    early = peak_memory_up_to(2_000)
+    jump_to(0)
+    late = peak_memory_up_to(2_000)
+    name, detail = "Memory after 2,000 more pages, against 300", f"{late:.0f} and {early:.0f} MB"
     bench.report(name, late / early, "×", at_most=1.05, detail=detail)
     window.close()
 
