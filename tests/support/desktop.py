@@ -30,7 +30,13 @@ class Running:
 
     @staticmethod
     def _windows():
-        return set(xdotool("search", "--onlyvisible", "--name", " BaseHalf Tk$").split())
+        def search():
+            argv = ["xdotool", "search", "--onlyvisible", "--name", " BaseHalf Tk$"]
+            result = subprocess.run(argv, capture_output=True, text=True, timeout=PATIENCE)
+            # It gives up, having listed nothing, if any window closes while it looks.
+            return None if "BadWindow" in result.stderr else result
+
+        return set(wait_until(search).stdout.split())
 
     @property
     def record(self):
