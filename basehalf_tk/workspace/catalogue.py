@@ -5,7 +5,7 @@ import time
 
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.ignoring import Scope
-from basehalf_tk.workspace.items import Item, item_at
+from basehalf_tk.workspace.items import Item, is_draft, item_at
 from basehalf_tk.workspace.paths import is_within
 
 
@@ -16,6 +16,8 @@ class Catalogue:
         self._scope = scope
         self._items: dict[str, Item] | None = None
         self._generation = 0
+        self._generated: list[str] | None = None
+        self._mirror_changes = 0
 
     def items(self) -> list[Item]:
         """The first call walks the workspace, and may be made in a thread."""
@@ -32,13 +34,29 @@ class Catalogue:
                 items[item.path] = item
             if generation == self._generation:
                 self._items = items
-        return list(items.values())
+        return [*items.values(), *self._drafts()]
+
+    def _drafts(self) -> list[Item]:
+        """They have no file, so no walk finds them."""
+        from basehalf_tk.workspace.drafts import DRAFT_FILE, paths_with
+
+        workspace = self._scope.workspace
+        if (paths := self._generated) is None:
+            mirror_changes, paths = self._mirror_changes, list(paths_with(workspace, DRAFT_FILE))
+            if mirror_changes == self._mirror_changes:
+                self._generated = paths
+        return [
+            Item(path, "draft") for path in paths if is_draft(workspace, path) and self._scope.covers(path)
+        ]
 
     def forget(self) -> None:
         self._items = None
         self._generation += 1
 
     def apply(self, changes: list[Change]) -> None:
+        if any(is_within(change.path, ".bh/mirror") or change.kind == "rescan" for change in changes):
+            self._generated = None
+            self._mirror_changes += 1
         for change in changes:
             if is_within(change.path, ".bh") or (self._items is None and change.kind == "modified"):
                 continue
@@ -47,7 +65,7 @@ class Catalogue:
                 return
             for path in filter(None, (change.old_path, change.path)):
                 item = item_at(self._scope.workspace, path)
-                if item and self._scope.covers(path):
+                if item and item.kind != "draft" and self._scope.covers(path):
                     self._items[path] = item
                 else:
                     self._items.pop(path, None)

@@ -22,7 +22,7 @@ from basehalf_tk.workspace.text.markdown import Blocks
 if TYPE_CHECKING:
     from basehalf_tk.ui.app import App
 
-LineStyle = Literal["added", "changed", "removed", "flash"]
+LineStyle = Literal["added", "changed", "flash"]
 _STYLED_AT_FIRST = 200
 
 
@@ -89,7 +89,7 @@ class Page(ttk.Frame):
         if self._styler:
             self._styler.repaint()
             self._styler.refresh(_STYLED_AT_FIRST)
-        tints = {"added": colours.success, "changed": colours.warning, "removed": colours.danger}
+        tints = {"added": colours.success, "changed": colours.warning}
         backgrounds = {f"lines:{style}": blend(colours.surface, tint, 0.14) for style, tint in tints.items()}
         backgrounds |= {
             "lines:flash": blend(colours.surface, colours.highlight, 0.5),

@@ -11,6 +11,7 @@ from basehalf_tk.ui.theme import DARK
 from basehalf_tk.ui.widgets.rows import RowList
 from basehalf_tk.ui.window.root import Root
 from basehalf_tk.ui.window.welcome import Welcome
+from basehalf_tk.workspace import drafts
 from support.machine import write_files
 
 
@@ -19,6 +20,16 @@ def test_the_palette_runs_a_command_on_what_had_the_keyboard(trip):
     trip.type("select all\n")
     assert len(trip.record["paths"]) == 4
     assert trip.root.focus_get() is trip.app.canvas.surface
+
+
+def test_open_by_name_finds_a_draft_in_another_folder(trip, workspace):
+    assert trip.app.catalogue.items()
+    drafts.create_draft(workspace, "maps/owl.png", drafts.Draft())
+    trip.until(lambda: "maps/owl.png" in [item.path for item in trip.app.catalogue.items()])
+    trip.key("Control-p")
+    trip.type("owl")
+    trip.key("Return")
+    assert trip.app.panes.main.item == ("maps/owl.png", "draft")
 
 
 def test_open_by_name_leaves_out_dependencies_until_they_are_entered(trip, workspace):
