@@ -7,10 +7,11 @@ import tkinter as tk
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from basehalf_tk.system.errors import Refusal
 from basehalf_tk.ui.canvas.typesetting import Piece
 from basehalf_tk.ui.tasks import Later
 from basehalf_tk.workspace.items import Item, Kind
-from basehalf_tk.workspace.paths import is_within
+from basehalf_tk.workspace.paths import is_within, name_of
 from basehalf_tk.workspace.previews import Preview, preview_of
 
 if TYPE_CHECKING:
@@ -142,14 +143,13 @@ class Faces:
             caption = " · ".join(filter(None, (thumbnail.extent, thumbnail.title)))
             show(Preview(picture=thumbnail.png, icon="book", caption=caption))
 
+        def failed(refusal: Refusal) -> None:
+            # The card has the name already, and it would push the cause out of sight.
+            cause = refusal.message.removeprefix(f"{name_of(path)} ")
+            caption = cause if cause == refusal.message else f"It {cause}"
+            show(Preview(icon="lock" if "password" in refusal.code else "warning", caption=caption))
+
         if face.job:
             face.job.cancel()
         face.box, face.is_stale = box, False
-        face.job = self._app.thumbnails.request(
-            self._app.workspace.file(path),
-            box,
-            done,
-            lambda refusal: show(
-                Preview(icon="lock" if "password" in refusal.code else "warning", caption=refusal.message)
-            ),
-        )
+        face.job = self._app.thumbnails.request(self._app.workspace.file(path), box, done, failed)
