@@ -34,6 +34,8 @@ class Notice(ttk.Frame):
             self.buttons[label] = button
         self.label = ttk.Label(self, text=text[:600])
         self.label.pack(side="left", padx=(0, theme.px(12)), pady=theme.px(4))
+        # Its height is known only once it has been laid out.
+        self.bind("<Configure>", lambda _: notices.rearranging.ensure())
 
     def dismiss(self) -> None:
         if self in self._notices.shown:
@@ -51,6 +53,7 @@ class Notices:
         self.area = area
         self.theme = theme
         self.shown: list[Notice] = []
+        self.rearranging = Later(area, 0, self.arrange)
         area.bind("<Configure>", lambda _: self.arrange(), add=True)
 
     def show(
@@ -96,17 +99,15 @@ class Notices:
 
     def arrange(self) -> None:
         px = self.theme.px
-        below: tk.Misc | None = None
+        # Never placed `in_` each other: Tk 8.6 keeps pointing at a destroyed container, and later crashes.
+        bottom = -px(56)
         for notice in reversed(self.shown):
             buttons = sum(button.winfo_reqwidth() for button in notice.buttons.values())
             room = self.area.winfo_width() - buttons - px(120)
             notice.label.configure(wraplength=max(px(120), min(px(520), room)))
-            if below is None:
-                notice.place(in_=self.area, relx=0.5, rely=1, y=-px(56), anchor="s")
-            else:
-                notice.place(in_=below, relx=0.5, rely=0, y=-px(8), anchor="s", bordermode="outside")
+            notice.place(relx=0.5, rely=1, y=bottom, anchor="s")
             notice.lift()
-            below = notice
+            bottom -= notice.winfo_reqheight() + px(8)
 
     def _add(self, notice: Notice) -> None:
         self.shown.append(notice)

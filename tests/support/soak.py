@@ -132,7 +132,14 @@ def soak(folder, seed, lives, actions_per_life, last_life_seconds=0):
     log.touch()
     (folder / "typed").touch()
     for life in range(lives):
-        argv = [sys.executable, "-m", "support.random_user", folder, str(seed * 10_000 + life)]
+        argv = [
+            sys.executable,
+            "-Xfaulthandler",
+            "-m",
+            "support.random_user",
+            folder,
+            str(seed * 10_000 + life),
+        ]
         is_last = life == lives - 1
         with open(folder / "errors", "w+") as errors:
             user = subprocess.Popen(argv, env=variables, stderr=errors)
@@ -154,7 +161,7 @@ def soak(folder, seed, lives, actions_per_life, last_life_seconds=0):
                 code = user.poll()
                 user.kill()
                 user.wait()
-            assert code == (0 if is_last else None), (folder / "errors").read_text()
+            assert code == (0 if is_last else None), f"Exit {code}. {(folder / 'errors').read_text()}"
         wait_until(lambda: not windows.is_open(agent.workspace.root))
         assert read_record(agent.workspace) is None
     assert not (data_folder() / "errors.log").exists(), (data_folder() / "errors.log").read_text()
