@@ -104,7 +104,8 @@ def test_without_a_data_folder_a_job_is_kept_but_never_picked_up_unasked(workspa
 def test_a_second_process_shares_the_first_ones_answer(workspace, server, tmp_path, fails):
     server.script["create"] += [Reply(500)] * fails
     with held_up(workspace, server, write_draft(workspace, "openai")):
-        shutil.rmtree(workspace.own_file("cache"))
+        # Windows keeps the lock's own file.
+        shutil.rmtree(workspace.own_file("cache"), ignore_errors=os.name == "nt")
         with generating(workspace, "owl.png", XDG_DATA_HOME=str(tmp_path / "other")) as second:
             assert b"Generating" in second.stderr.readline()
             server.answering.set()
@@ -264,8 +265,10 @@ def certificate(tmp_path):
         pytest.skip("needs openssl to make a certificate")
     files = tmp_path / "certificate.pem", tmp_path / "key.pem"
     argv = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    argv += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*argv.split(), "-out", files[0], "-keyout", files[1]], check=True, capture_output=True)
+    argv += " -addext subjectAltName=IP:127.0.0.1 -config own.cnf -out certificate.pem -keyout key.pem"
+    # Not every openssl can find its own.
+    (tmp_path / "own.cnf").write_text("[req]\ndistinguished_name = name\n[name]\n")
+    subprocess.run(argv.split(), cwd=tmp_path, check=True, capture_output=True)
     return files
 
 

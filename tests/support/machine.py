@@ -87,6 +87,10 @@ def run_json(*arguments, **options):
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        import pytest
+
+        pytest.skip("needs git")
     identity = [
         "-c",
         "user.name=Test",

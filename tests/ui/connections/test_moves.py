@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from basehalf_tk.workspace.badges import describe, read_description
@@ -19,7 +17,6 @@ from support.moving import (
 )
 
 PLACE = Place(720, 320, 280, 200)
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
 @pytest.fixture
@@ -112,7 +109,6 @@ def test_check_fix_beside_a_window_repairs_the_move_once(trip, open_window):
     assert_followed(window, trip)
 
 
-@needs_git
 def test_switching_branch_moves_the_place_and_leaves_git_clean(trip, open_window):
     commit_all(trip.root)
     git(trip.root, "switch", "-qc", "other")
@@ -128,7 +124,6 @@ def test_switching_branch_moves_the_place_and_leaves_git_clean(trip, open_window
         assert git(trip.root, "status", "--porcelain") == ""
 
 
-@needs_git
 def test_repair_waits_until_git_has_finished(trip, open_window):
     commit_all(trip.root)
     window = open_window()

@@ -162,7 +162,6 @@ def test_changes_made_while_closed_are_marked_and_a_deleted_note_comes_back(open
     assert changes.pending == {"a.md": "changed"}
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_a_branch_switch_is_one_notice(open_window, workspace):
     write_files(workspace.root, {f"{number}.md": f"main {number}" for number in range(200)})
     commit_all(workspace.root)

@@ -1,7 +1,6 @@
 """`basehalf show` as a process of its own, against the real window."""
 
 import os
-import shutil
 import tkinter as tk
 from concurrent.futures import ThreadPoolExecutor
 
@@ -107,7 +106,6 @@ def test_a_page_of_a_pdf(window, workspace):
     assert window.record["selected"] == "folder"
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_an_agent_in_a_worktree_points_at_the_users_copy(window, workspace, tmp_path):
     commit_all(workspace.root)
     git(workspace.root, "worktree", "add", "-q", tmp_path / "copy")

@@ -245,7 +245,6 @@ def test_changes_that_were_seen_expire(workspace, monkeypatch):
     assert list(start(workspace).pending) == ["unseen.md"]
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 @pytest.mark.parametrize("has_log", [True, False])
 def test_a_checkout_is_not_marked_but_what_an_agent_commits_is(workspace, has_log):
     root = workspace.root

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import sys
 
 import pytest
 
@@ -66,6 +67,7 @@ def test_nothing_is_overwritten_and_a_second_import_adds_nothing(workspace):
     assert (again.notes, again.connections, tracked_files(workspace)) == ([], [], before)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the Trash is the real one")
 def test_one_undo_takes_everything_back_and_redo_repeats_it(workspace):
     write_files(workspace.root, {"a.md": "---\nd: 2026-01-02 # keep\n---\nA", "b.txt": "b"})
     before = tracked_files(workspace)

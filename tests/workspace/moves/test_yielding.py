@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from basehalf_tk.system.errors import Refusal
@@ -9,8 +7,6 @@ from basehalf_tk.workspace.git.repository import find_repository
 from basehalf_tk.workspace.moves import following
 from support.machine import commit_all, git, write_files
 from support.moving import entries, follow, listing, prose, rename, write_then_delete
-
-pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
 @pytest.fixture
