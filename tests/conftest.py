@@ -13,7 +13,8 @@ from support import machine
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if not name.startswith("PYTEST_"):
+        # Wine finds its own libraries through its variables.
+        if not name.startswith(("PYTEST_", "WINE")):
             monkeypatch.delenv(name)
     for name, value in machine.scratch_environment(folder).items():
         monkeypatch.setenv(name, value)
@@ -62,6 +63,11 @@ def program(request):
         return machine.BASEHALF
     if not machine.BINARY.exists():
         pytest.skip("Build it first: python3 build/binary.py")
+    if os.name == "nt":
+        import ctypes
+
+        # Otherwise the binary starts Wine's desktop, which inherits its output and never closes it.
+        ctypes.windll.user32.GetDesktopWindow()
     return [str(machine.BINARY)]
 
 
