@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from basehalf_tk.ui.finalising import finalise_put_off
+
 T = TypeVar("T")
 _WINDOWS_POLL_MS = 25
 
@@ -77,6 +79,7 @@ class Tasks:
         self._drain()
 
     def _drain(self) -> None:
+        finalise_put_off()
         for _ in range(len(self._calls)):
             try:
                 if self._calls:

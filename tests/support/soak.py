@@ -124,11 +124,12 @@ def journalled_words(workspace):
     return {word for text in texts for word in re.findall(r"(?:agent|user\d+x)\d+z", text)}
 
 
-def soak(folder, seed, lives, actions_per_life, last_life_seconds=0):
+def soak(folder, seed, lives, actions_per_life, least_seconds=0):
     """Kills the app after each life but the last. Raises on a fault, and returns what was done."""
     skill.install()
     agent, chance, memory = Agent(folder, seed), random.Random(seed), []
     log, variables = folder / "actions", os.environ | {"PYTHONPATH": str(ROOT / "tests")}
+    end = time.monotonic() + least_seconds
     log.touch()
     (folder / "typed").touch()
     for life in range(lives):
@@ -145,9 +146,8 @@ def soak(folder, seed, lives, actions_per_life, last_life_seconds=0):
             user = subprocess.Popen(argv, env=variables, stderr=errors)
             try:
                 goal = len(log.read_bytes().split()) + round(actions_per_life * chance.uniform(0.5, 1.5))
-                end = time.monotonic() + last_life_seconds * is_last
                 while user.poll() is None and (
-                    len(log.read_bytes().split()) < goal or time.monotonic() < end
+                    len(log.read_bytes().split()) < goal or (is_last and time.monotonic() < end)
                 ):
                     time.sleep(chance.uniform(0.02, 0.4))
                     with locks.holding(folder / "pause", 2 * PATIENCE):
@@ -181,9 +181,9 @@ def soak(folder, seed, lives, actions_per_life, last_life_seconds=0):
 if __name__ == "__main__":
     minutes, seed = float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1
     with bench.scratch() as scratch:
-        # A third of the time goes to short lives, and the rest to one in which memory can be watched.
+        # Short lives first, and the rest of the time goes to one in which memory can be watched.
         lives = round(minutes * 2) + 1
-        actions, typed, written, memory = soak(scratch, seed, lives, 80, minutes * 40)
+        actions, typed, written, memory = soak(scratch, seed, lives, 80, minutes * 60)
     tenth = max(1, len(memory) // 10)
     print(f"{actions.total():,} actions, {actions['check']:,} checks, {lives - 1} kills")
     print(f"{typed:,} typed and {written:,} outside words, none lost")

@@ -6,7 +6,7 @@ from tkinter import ttk
 from typing import Any
 
 from basehalf_tk.system.host import IS_MAC, IS_WINDOWS
-from basehalf_tk.ui.tasks import Later
+from basehalf_tk.ui.tasks import Later, while_alive
 from basehalf_tk.ui.theme import Theme, Tone
 
 # A button's label and what it does.
@@ -155,7 +155,9 @@ class Field(ttk.Entry):
         self._place_hint()
 
     def on_change(self, listener: Callable[[], object]) -> None:
-        self.value.trace_add("write", lambda *_: listener())
+        # A trace outlives the widget, and would keep it and all its parents in memory.
+        trace = self.value.trace_add("write", lambda *_: listener())
+        while_alive(self, lambda: self.value.trace_remove("write", trace))
 
     def _place_hint(self) -> None:
         if self.value.get():

@@ -18,14 +18,16 @@ class Completion:
         self.list = RowList(self._frame, theme, self._on_pick, 28)
         self.list.configure(padding=theme.pad(0, 4))
         self.list.pack(fill="both")
-        self._tag = f"Completion{id(self)}"
-        text.bind_class(self._tag, "<Up>", lambda _: self.list.step(-1))
-        text.bind_class(self._tag, "<Down>", lambda _: self.list.step(1))
-        text.bind_class(self._tag, "<Escape>", lambda _: self.close())
+        # Never shown. It lends the text its bindings, which unlike a class's are freed with it.
+        keys = tk.Frame(self._frame)
+        self._tag = str(keys)
+        keys.bind("<Up>", lambda _: self.list.step(-1))
+        keys.bind("<Down>", lambda _: self.list.step(1))
+        keys.bind("<Escape>", lambda _: self.close())
         for sequence in ("<Return>", "<KP_Enter>", "<Tab>"):
-            text.bind_class(self._tag, sequence, lambda _: self.list.pick_current())
+            keys.bind(sequence, lambda _: self.list.pick_current())
         for sequence in ("<FocusOut>", "<Button-1>", "<Unmap>"):
-            text.bind_class(self._tag, sequence, lambda _: self.close() and None)
+            keys.bind(sequence, lambda _: self.close() and None)
         while_alive(text, self._frame.destroy)
 
     def show(self, rows: Sequence[Row], index: str = "insert") -> None:
