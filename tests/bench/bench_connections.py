@@ -4,8 +4,8 @@ Notes are seeded, a hundred to a folder, and each names two others as its upstre
 every list, then the move snapshot, in CPU time, as both sizes share the disk's cache. For stalls, the real
 window opens on 50,000 notes with no index of lists, and draws a frame of a pan every 10 ms until it has
 caught up; the figure is the longest wait for a frame. `context` and `--version` run from source, taking
-turns. For live repair, 300 notes in the folder that the running program shows are renamed, and the clock
-stops when the last of 300 lists is right and flushed to disk: the median of 5.
+turns 51 times. For live repair, 300 notes in the folder that the running program shows are renamed,
+and the clock stops when the last of 300 lists is right and flushed to disk: the median of 5.
 """
 
 import random
@@ -126,7 +126,9 @@ def main():
                 [*BASEHALF, *words], cwd=small.root, check=True, stdout=subprocess.DEVNULL
             )
 
-        context, version = bench.medians(command("context", "part 7/note 750.md"), command("--version"))
+        context, version = bench.medians(
+            command("context", "part 7/note 750.md"), command("--version"), runs=51
+        )
         detail = f"{context:.0f} ms and {version:.0f} ms"
         bench.report(
             "Warm `context` on 5,000 notes, against `--version`",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
+from unicodedata import normalize
 
 from basehalf_tk.workspace.connections.bulk import without_collecting
 from basehalf_tk.workspace.connections.entries import Entry, Finder, key_of
@@ -11,17 +12,20 @@ from basehalf_tk.workspace.paths import name_order
 from basehalf_tk.workspace.root import Workspace
 
 
+def _possible_holders(lists: dict[str, Facts], key: str) -> Iterable[str]:
+    """A cheap sieve, for when only one item's downstream is wanted."""
+    return [holder for holder, facts in lists.items() if key in normalize("NFC", "/".join(facts.texts or ()))]
+
+
 @without_collecting()
 def context_of(workspace: Workspace, path: str, depth: int) -> dict[str, Any]:
     """Nearest first. Each item comes once on each side, at its least depth, so cycles end."""
     index = build_index(workspace)
     lists, finder = index.lists(), Finder(workspace, index.paths)
-    by_text: defaultdict[str, list[str]] = defaultdict(list)
-    for holder, facts in lists.items():
-        for text in facts.texts or ():
-            by_text[text].append(holder)
-    for text in [text for text in by_text if not text.isascii() or text[-1:] == "/"]:
-        by_text[key_of(text)] += by_text[text]
+    by_key: defaultdict[str, list[str]] = defaultdict(list)
+    for holder in lists if depth > 1 else _possible_holders(lists, key_of(path)):
+        for text in lists[holder].texts or ():
+            by_key[key_of(text)].append(holder)
 
     def above(item: str) -> list[Entry]:
         if item in index.paths:
@@ -32,7 +36,7 @@ def context_of(workspace: Workspace, path: str, depth: int) -> dict[str, Any]:
         return read_upstream(workspace, item)
 
     def below(item: str) -> list[Entry]:
-        found = map(finder.look_up, sorted(by_text.get(key_of(item), ()), key=name_order))
+        found = map(finder.look_up, sorted(by_key.get(key_of(item), ()), key=name_order))
         return [entry for entry in found if entry.path]
 
     def description(item: str) -> str:

@@ -6,10 +6,13 @@ ignored is cached too. The cache only says where to look. Paths come from the di
 
 import json
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
+from operator import attrgetter
+from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -22,6 +25,7 @@ from basehalf_tk.workspace.root import Workspace
 CACHE = "cache/connections.json"
 _VERSION = 2
 _SECOND = 10**9
+_STAMPED = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _PARTS = ("listings", "headers", "sidecars", "badges")
 
 
@@ -67,11 +71,8 @@ def build_index(workspace: Workspace, entered: Iterable[str] = ()) -> Index:
 def stamp_of(status: os.stat_result, now: int) -> int:
     """Differs whenever the file does. It is 0 for a file too new for the clock to show another change."""
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    return 0 if abs(now - changed) < (_SECOND // 40 if changed % _SECOND else 2 * _SECOND) else _stamp(status)
-
-
-def _stamp(status: os.stat_result) -> int:
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+    is_too_new = abs(now - changed) < (_SECOND // 40 if changed % _SECOND else 2 * _SECOND)
+    return 0 if is_too_new else hash(_STAMPED(status))
 
 
 class _Indexer:
@@ -86,7 +87,7 @@ class _Indexer:
         self._scope.entered.update(entered)
         self._now = time.time_ns()
 
-    def rules_stamp(self, inherited: int, file: os.PathLike[str]) -> int:
+    def rules_stamp(self, inherited: int, file: Path) -> int:
         try:
             return hash((inherited, stamp_of(os.stat(file), self._now) or self._now))
         except OSError:
@@ -94,7 +95,18 @@ class _Indexer:
 
     def take_folder(self, folder: str, rules: int) -> list[tuple[str, int]]:
         """Returns its subfolders. `rules` stands for the ignore files above it."""
-        place, prefix = self._workspace.file(folder), join(folder, "")
+        place = self._workspace.file(folder)
+        if sys.platform == "win32":
+            return self._take_listing(folder, rules, place)
+        # Through a descriptor, each file's status is asked for by its name alone, which is quicker.
+        descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            return self._take_listing(folder, rules, descriptor)
+        finally:
+            os.close(descriptor)
+
+    def _take_listing(self, folder: str, rules: int, place: Path | int) -> list[tuple[str, int]]:
+        prefix = join(folder, "")
         with os.scandir(place) as listing:
             entries = list(listing)
         files = {
@@ -103,7 +115,7 @@ class _Indexer:
             if entry.is_file(follow_symlinks=False) or not is_folder_entry(entry)
         }
         if ".gitignore" in files:
-            rules = self.rules_stamp(rules, files[".gitignore"])
+            rules = self.rules_stamp(rules, self._workspace.file(f"{prefix}.gitignore"))
         names = crc32(os.fsencode("/".join(files)))
         signature = hash((rules, names, os.stat(place).st_ino, folder in self._scope.entered))
         row = self.cached["listings"].get(folder)
@@ -148,11 +160,14 @@ class _Indexer:
             except OSError:
                 continue
             row = cached.get(path)
-            if not row or row[0] != _stamp(status):
+            if not row or row[0] != hash(_STAMPED(status)):
                 row = [stamp_of(status, self._now), *self._read(part, path)]
             fresh[path] = row
-            if len(row) > 1:
-                found[path] = Facts(row[1]) if len(row) == 2 else Facts(*row[1:])
+            if len(row) == 2:
+                # The usual row. Its own constructor takes twice as long.
+                found[path] = tuple.__new__(Facts, (row[1], "", "", None))
+            elif len(row) > 2:
+                found[path] = Facts(*row[1:])
 
     def _read(self, part: str, path: str) -> list[Any]:
         # Imported late: a command that finds everything in the cache needs no parser.

@@ -74,8 +74,8 @@ def with_list(source: str, entries: Sequence[str], newline: str, *, keep_key: bo
     return result
 
 
-# One edit looks at the same text several times.
-@lru_cache(maxsize=16)
+# One edit looks at the same text several times, and a repair makes several edits at once.
+@lru_cache(maxsize=64)
 def _mapping(source: str) -> dict[str, Any]:
     value = yamlio.load(source)
     if value is not None and not isinstance(value, dict):

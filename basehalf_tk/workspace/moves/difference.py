@@ -32,10 +32,19 @@ class Difference(NamedTuple):
 
 @without_collecting()
 def compare(
-    workspace: Workspace, snapshot: Snapshot, touched: Collection[str], *, read: bool = True
+    workspace: Workspace,
+    snapshot: Snapshot,
+    touched: Collection[str],
+    *,
+    read: bool = True,
+    renamed: dict[str, str] | None = None,
 ) -> Difference:
-    """Looks at the touched paths and below them. Without `read`, new files get no fingerprint yet."""
+    """Looks at the touched paths and below them. Without `read`, new files get no fingerprint yet.
+
+    A file that was seen to be `renamed`, and has not been written, keeps its fingerprint.
+    """
     known = {record.path: record for path in touched for record in snapshot.below(path) if not record.gone}
+    origins = {new: known[old] for old, new in (renamed or {}).items() if old in known}
     difference = Difference({}, {}, [], [])
     for record in {record.path: record for record in _on_disk(workspace, touched)}.values():
         old = known.pop(record.path, None)
@@ -43,7 +52,11 @@ def compare(
             if old.digest is None and read:
                 difference.refreshed.append(with_fingerprint(workspace, old))
             continue
-        record = with_fingerprint(workspace, record) if read else record
+        origin = origins.get(record.path)
+        if origin and origin.stamp and origin.digest and origin[1:4] == record[1:4]:
+            record = record._replace(digest=origin.digest, sample=origin.sample)
+        elif read:
+            record = with_fingerprint(workspace, record)
         if (
             old
             and old.is_folder == record.is_folder

@@ -63,7 +63,7 @@ def notice_moves(
         # A plan describes the files as it found them, so the one before must be done first.
         _finish_journal(workspace, snapshot)
         git = GitWitness(workspace, snapshot.recall("git"))
-        difference = compare(workspace, snapshot, touched)
+        difference = compare(workspace, snapshot, touched, renamed=watched)
         seen = {old: new for old, new in watched.items() if _is_news(workspace, snapshot, old, new)}
         found = recognise(snapshot, difference, seen, now - PAIRING_SECONDS)
         if found.moves or difference.before.keys() - difference.after.keys():

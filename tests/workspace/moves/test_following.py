@@ -2,6 +2,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 from functools import reduce
 
 import pytest
@@ -64,6 +65,18 @@ def test_entries_and_mirror_files_follow_a_move(trip, move):
     assert trip.read_own("mirror/deep/c.md/comments.yaml") == b"theirs"
     assert not trip.file(".bh/mirror/a.md").exists()
     assert follow(trip).moves == {}
+
+
+@pytest.mark.parametrize("is_rewritten", [False, True])
+def test_after_a_watched_rename_a_file_is_known_by_what_it_holds_now(trip, is_rewritten):
+    time.sleep(0.05)  # Until its times can be trusted.
+    follow(trip)
+    rename(trip, "a.md", "c.md")
+    if is_rewritten:
+        trip.file("c.md").write_text(prose(7))
+    follow(trip, ["a.md", "c.md"], {"a.md": "c.md"}, live=True)
+    write_then_delete(trip, "c.md", "d.md")
+    assert follow(trip).moves == {"c.md": "d.md"}
 
 
 def test_undo_gives_back_every_byte_and_the_repair_is_not_made_again(trip):
