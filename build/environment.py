@@ -33,9 +33,12 @@ _REMEDIES = {
 }
 
 
-def run(*argv: "str | Path") -> None:
-    """Runs a step in the project's folder, and stops at the first that fails."""
-    code = subprocess.call(argv, cwd=ROOT)
+def run(*argv: "str | Path", aside: bool = False) -> None:
+    """Runs a step in the project's folder, and stops at the first that fails.
+
+    With `aside` it prints to standard error, to stay out of a report.
+    """
+    code = subprocess.call(argv, cwd=ROOT, stdout=sys.stderr if aside else None)
     if code:
         sys.exit(code)
 
@@ -76,8 +79,8 @@ def install_debian_packages(packages: "list[str]") -> None:
     if missing:
         print(f"Installing {' '.join(missing)} …", file=sys.stderr, flush=True)
         apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
-        run(*apt, "update", "-qq")
-        run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing)
+        run(*apt, "update", "-qq", aside=True)
+        run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing, aside=True)
 
 
 def _require_parts(for_binary: bool) -> None:
