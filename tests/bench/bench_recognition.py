@@ -6,8 +6,8 @@ folders, with a share of their lines, headers included, replaced by lines of ano
 are deleted, so no file keeps its number. At the same time a tenth are deleted for good, as are notes filled
 in from the vault's templates, and unrelated notes and more notes from the same templates appear.
 
-A move counts as recognised only if it is repaired without asking. The targets are judged on notes of at least
-100 words; shorter ones, mostly a bare header, are reported apart. A note with an identical twin is never
+A move counts as recognised only if it is repaired without asking. Notes of at least 100 words and shorter
+ones, mostly a bare header, are also reported apart. A note with an identical twin is never
 repaired without asking, by design, and is left out. Any other automatic move is a false repair, unless
 the two files have the very same bytes, as when a template was filled in with nothing.
 
@@ -28,6 +28,7 @@ from support.machine import SAMPLES, write_files
 
 ROUNDS = 6
 LONG_WORDS = 100
+GROUPS = {"All notes": (True, False), "Long notes": (True,), "Short notes": (False,)}
 
 
 def paragraphs(book):
@@ -130,14 +131,17 @@ def main():
                         tally[is_long, "all"] += 1
                         tally[is_long, "repaired"] += moves.get(old) == new
                         tally[is_long, "suggested"] += old not in moves and guesses.get(old) == new
-            for is_long in (True, False):
-                total = tally[is_long, "all"]
+            for label, kinds in GROUPS.items():
+                total, repaired, suggested = (
+                    sum(tally[is_long, what] for is_long in kinds)
+                    for what in ("all", "repaired", "suggested")
+                )
                 bench.report(
-                    f"{'Notes' if is_long else 'Short notes'} recognised, {share:.0%} of lines rewritten",
-                    100 * tally[is_long, "repaired"] / total,
+                    f"{label} recognised, {share:.0%} of lines rewritten",
+                    100 * repaired / total,
                     "%",
-                    at_least=target if is_long or not share else None,
-                    detail=f"of {total}; {tally[is_long, 'suggested'] / total:.0%} more suggested",
+                    at_least=target if True in kinds else None,
+                    detail=f"of {total}; {suggested / total:.0%} more suggested",
                 )
         bench.report("False repairs", false_repairs, at_most=0, detail=f"{decoys} other notes appeared")
 
