@@ -53,7 +53,7 @@ def compare(
                 difference.refreshed.append(with_fingerprint(workspace, old))
             continue
         origin = origins.get(record.path)
-        if origin and origin.stamp and origin.digest and origin[1:4] == record[1:4]:
+        if origin and origin.stamp and origin.digest and origin.identity == record.identity:
             record = record._replace(digest=origin.digest, sample=origin.sample)
         elif read:
             record = with_fingerprint(workspace, record)

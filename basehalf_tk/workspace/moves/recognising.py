@@ -82,8 +82,7 @@ class _Matcher:
                 self._pair(old, new, "seen")
 
     def match_identities(self) -> None:
-        """A file number alone is soon reused, so the time and size must be the same too."""
-        for olds, news in self._grouped(lambda item: item.inode and (item.inode, item.mtime, item.size)):
+        for olds, news in self._grouped(lambda item: item.inode and item.identity):
             if len(olds) == len(news) == 1 and olds[0].digest in (None, news[0].digest):
                 self._pair(olds[0].path, news[0].path, "identity")
 

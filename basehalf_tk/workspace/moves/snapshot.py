@@ -50,6 +50,11 @@ class Record(NamedTuple):
     def is_folder(self) -> bool:
         return self.size == FOLDER_SIZE
 
+    @property
+    def identity(self) -> tuple[int, int, int]:
+        """What a rename keeps. A file number alone is soon reused, so the time and size belong to it."""
+        return self.inode, self.mtime, self.size
+
 
 class Snapshot:
     def __init__(self, database: sqlite3.Connection) -> None:
