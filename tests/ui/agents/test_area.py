@@ -36,7 +36,8 @@ def rows_of(window):
 
 
 def wait_until_in_front(window, row):
-    window.until(lambda: row.session.record.window == x11.active_window())
+    # Both are 0 for a moment: before the terminal is known, and while the focus is moving to it.
+    window.until(lambda: row.session.record.window == x11.active_window() != 0)
 
 
 def test_a_session_from_start_to_removal_across_two_windows(open_window):
