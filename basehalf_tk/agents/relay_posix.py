@@ -274,6 +274,8 @@ class PtyHost:
             pane = os.open(move.handles["tty"], os.O_RDWR | os.O_NOCTTY)
         except OSError:
             return
+        # Closed before we wait for tmux, which may keep the pane for as long as it is open.
+        self._held.append(pane)
         self._screen.write(_LEAVE)
         self._screen.restore()
         self._screen = Screen(pane, pane)

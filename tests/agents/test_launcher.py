@@ -1,8 +1,11 @@
 """Real sessions in a real xterm and a real tmux."""
 
+import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +36,24 @@ def test_start_switch_restart_and_stop(desk, root, terminal, monkeypatch):
 
 def test_an_agent_in_xterm_moves_into_tmux_to_be_split(desk):
     split_zoom_and_tab(desk)
+
+
+def test_a_moved_agent_lets_go_of_its_pane_when_it_ends(desk):
+    """Otherwise the pane, and so the window, stays open whenever tmux misses its SIGCHLD."""
+    first = desk.start("claude")
+    agent = wait_for_event("started")["pid"]
+    relay = Path(f"/proc/{agent}/stat").read_text().rpartition(")")[2].split()[1]
+    desk.start("codex", "right", first)
+    pane = desk.roster.read(first).status.handles["tty"]
+
+    def holds_pane():
+        with suppress(FileNotFoundError):
+            files = [os.readlink(link) for link in Path(f"/proc/{relay}/fd").iterdir()]
+            return pane in (name.removesuffix(" (deleted)") for name in files)
+
+    wait_until(holds_pane)
+    desk.roster.stop(first)
+    wait_until(lambda: holds_pane() is False)
 
 
 def test_the_agent_and_its_node_are_found_through_the_login_shell(desk, home, stand_ins, monkeypatch):
