@@ -13,6 +13,7 @@ from basehalf_tk.workspace.connections.index import stamp_of
 from basehalf_tk.workspace.ignoring import Scope
 from basehalf_tk.workspace.links import fold
 from basehalf_tk.workspace.moves.fingerprints import fingerprint
+from basehalf_tk.workspace.moves.sampling import is_outdated
 from basehalf_tk.workspace.moves.snapshot import FOLDER_SIZE, Record, Snapshot
 from basehalf_tk.workspace.paths import name_of, parent_of
 from basehalf_tk.workspace.root import Workspace
@@ -49,7 +50,7 @@ def compare(
     for record in {record.path: record for record in _on_disk(workspace, touched)}.values():
         old = known.pop(record.path, None)
         if old and (old[:5] == record[:5] and (record.stamp or record.is_folder)):
-            if old.digest is None and read:
+            if read and (old.digest is None or is_outdated(old.sample)):
                 difference.refreshed.append(with_fingerprint(workspace, old))
             continue
         origin = origins.get(record.path)

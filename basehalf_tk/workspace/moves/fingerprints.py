@@ -1,30 +1,18 @@
-"""What is remembered of a file's content: a digest, and for text a sample of its phrases.
-
-A phrase is kept as a number whose low bits are its weight: how much it says about which note this is.
-Headings, labels, questions and check boxes weigh next to nothing, as notes from one template share them.
-"""
+"""What is remembered of a file's content: a digest, and for text a sample."""
 
 import hashlib
 import os
-import re
 import stat
-from array import array
-from collections.abc import Iterable
 from pathlib import Path
-from zlib import crc32
 
 from basehalf_tk.system.files import read_regular
-from basehalf_tk.workspace.frontmatter import split_note
+from basehalf_tk.workspace.moves.sampling import sample_of
 from basehalf_tk.workspace.text.decoding import decode_text
 
-SAMPLE_SIZE = 128
-WEIGHT = 0x3F
 BLANK = b"blank"
 _WHOLE_BYTES = 1 << 20
 _TEXT_BYTES = 256 << 10
 _PROBES, _PROBE_BYTES = 16, 16 << 10
-_SKELETON = re.compile(r"#|!\[\[|[-*+] \[.\]|.*[:?][*_]*$|\*\*[^*]*\*\*$|[-|:=*_ ]*$")
-_PHRASE_END = re.compile(r"[.,;:!?|] |[。，；！？]")
 
 
 def fingerprint(file: Path) -> tuple[bytes, bytes]:
@@ -42,15 +30,7 @@ def fingerprint(file: Path) -> tuple[bytes, bytes]:
     if not data.strip():
         return BLANK, b""
     text = decode_text(data[:_TEXT_BYTES], cut=len(data) > _TEXT_BYTES)
-    return digest, array("I", sorted(_phrases(text))[:SAMPLE_SIZE]).tobytes() if text else b""
-
-
-def phrases_in(sample: bytes) -> "array[int]":
-    return array("I", sample)
-
-
-def weight_of(phrases: Iterable[int]) -> int:
-    return sum(phrase & WEIGHT for phrase in phrases)
+    return digest, sample_of(text) if text else b""
 
 
 def _is_only_in_the_cloud(status: os.stat_result) -> bool:
@@ -76,18 +56,3 @@ def _probes(file: Path, size: int) -> bytes:
             opened.seek((size - _PROBE_BYTES) * step // _PROBES)
             pieces.append(opened.read(_PROBE_BYTES))
     return b"".join(pieces)
-
-
-def _phrases(text: str) -> set[int]:
-    header, body = split_note(text)
-    weighed = []
-    for line in header.split("\n")[1:-2]:
-        value = line.strip().removeprefix("- ").split(": ", 1)[-1].strip("\"'[] ")
-        if value and not value.endswith(":"):
-            weighed.append((line.strip(), len(value) // 2 + 1))
-    for line in filter(None, map(str.strip, body.split("\n"))):
-        if _SKELETON.match(line):
-            weighed.append((line, 1))
-        else:
-            weighed += [(part, len(part.encode())) for part in _PHRASE_END.split(line) if len(part) > 3]
-    return {crc32(phrase.encode()) & ~WEIGHT | min(weight, WEIGHT) for phrase, weight in weighed}

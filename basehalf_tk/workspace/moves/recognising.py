@@ -12,7 +12,8 @@ from basehalf_tk.workspace.items import is_hidden
 from basehalf_tk.workspace.links import fold
 from basehalf_tk.workspace.moves.composing import ancestors
 from basehalf_tk.workspace.moves.difference import Difference
-from basehalf_tk.workspace.moves.fingerprints import BLANK, phrases_in, weight_of
+from basehalf_tk.workspace.moves.fingerprints import BLANK
+from basehalf_tk.workspace.moves.sampling import read_sample, weight_of
 from basehalf_tk.workspace.moves.similarity import MIN_WEIGHT, match_texts
 from basehalf_tk.workspace.moves.snapshot import Record, Snapshot
 from basehalf_tk.workspace.paths import after_move, after_moves, is_within, name_of, parent_of
@@ -69,7 +70,9 @@ class _Matcher:
         self.moves: dict[str, Move] = {}
         self.guesses: dict[str, str] = {}
         self._snapshot = snapshot
-        self._all_olds, self._all_news = olds, news
+        # The snapshot may not know yet what these hold.
+        self._just_read = [*news.values(), *difference.refreshed]
+        self._all_olds = olds
         # Paths that had an item before and have one now.
         self._kept = difference.before.keys() & difference.after.keys()
         self._fresh = difference.after.keys() - self._kept
@@ -87,14 +90,17 @@ class _Matcher:
                 self._pair(olds[0].path, news[0].path, "identity")
 
     def match_digests(self) -> None:
+        just_read: dict[bytes | None, list[Record]] = {}
+        for record in self._just_read:
+            just_read.setdefault(record.digest, []).append(record)
         for olds, news in self._grouped(lambda item: item.digest):
             old, new = olds[0], news[0]
-            twins = (record for record in self._snapshot.with_digest(old.digest or b""))
+            twins = (*self._snapshot.with_digest(old.digest or b""), *just_read.get(old.digest, ()))
             is_unique = len(olds) == len(news) == 1 and all(
                 twin.path in (old.path, new.path) for twin in twins
             )
             is_blank_form = (
-                _in_series(old.path, new.path, 4) and weight_of(phrases_in(old.sample)) < MIN_WEIGHT
+                _in_series(old.path, new.path, 4) and weight_of(read_sample(old.sample).phrases) < MIN_WEIGHT
             )
             if is_unique and old.digest != BLANK and not is_blank_form and self._in_order(old, new):
                 self._pair(old.path, new.path, "digest")
@@ -116,7 +122,7 @@ class _Matcher:
 
         def others() -> Iterator[bytes]:
             yield from (sample for path, sample in self._snapshot.samples() if path not in contenders)
-            yield from (record.sample for path, record in self._all_news.items() if path not in contenders)
+            yield from (record.sample for record in self._just_read if record.path not in contenders)
 
         for old, new, is_sure in list(match_texts(olds, news, others())):
             is_free = new in self.news and self._in_order(self.olds[old], self.news[new])

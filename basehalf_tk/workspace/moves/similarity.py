@@ -1,21 +1,33 @@
-"""Matching vanished text files with new ones by the phrases that they alone share.
+"""Matching vanished text files with new ones by what they alone share.
 
-A phrase that any third file has is no evidence, which tells a note from its template's other children.
+What any third file has is no evidence, which tells a note from its template's other children.
 """
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from basehalf_tk.workspace.moves.fingerprints import SAMPLE_SIZE, WEIGHT, phrases_in, weight_of
+from basehalf_tk.workspace.moves.sampling import (
+    MAX_PAIRS,
+    MAX_PHRASES,
+    MAX_WORDS,
+    WEIGHT,
+    Sample,
+    label_of,
+    numbers_in,
+    read_sample,
+    weight_of,
+)
 from basehalf_tk.workspace.moves.snapshot import Record
+from basehalf_tk.workspace.paths import name_of
 
-# To be sure: this much weight in this many phrases, this share of both files, and no close rival.
-MIN_WEIGHT, MIN_PHRASES = 48, 3
-MIN_SHARE_OF_OLD, MIN_SHARE_OF_NEW = 0.35, 0.3
-MIN_LEAD = 2.5
-_MIN_SHARE_TO_SUGGEST = 0.25
+# About one sentence.
+MIN_WEIGHT = 48
+_MIN_LEAD = 2
 _MAX_RIVALS = 20
+# The digits of a date with hours and minutes.
+_EXACT_ORIGIN_LENGTH = 12
 
 
 class Likeness(NamedTuple):
@@ -24,57 +36,123 @@ class Likeness(NamedTuple):
     is_sure: bool
 
 
+class _Overlap(NamedTuple):
+    """What two samples share, its weight, and the lesser and the greater share that this is of each."""
+
+    numbers: set[int]
+    weight: int
+    lesser: float
+    greater: float
+
+
 def match_texts(olds: list[Record], news: list[Record], others: Iterable[bytes]) -> Iterator[Likeness]:
     """The best match of each old file that has one. `others` are the samples of every other file."""
-    before = {record.path: frozenset(phrases_in(record.sample)) for record in olds if record.sample}
-    after = {record.path: frozenset(phrases_in(record.sample)) for record in news if record.sample}
+    before = {record.path: read_sample(record.sample) for record in olds if record.sample}
+    after = {record.path: read_sample(record.sample) for record in news if record.sample}
     holders: dict[int, list[str]] = {}
-    for path, phrases in after.items():
-        for phrase in phrases:
-            holders.setdefault(phrase, []).append(path)
-    counts = Counter(phrase for phrases in before.values() for phrase in phrases)
+    for path, sample in after.items():
+        for number in _evidence(sample):
+            holders.setdefault(number, []).append(path)
+    counts = Counter(number for sample in before.values() for number in _evidence(sample))
     if counts.keys().isdisjoint(holders):
         return
-    common = {phrase for phrase, count in counts.items() if count > 1}
-    common.update(phrase for phrase, paths in holders.items() if len(paths) > 1)
+    common = {number for number, count in counts.items() if count > 1}
+    common.update(number for number, paths in holders.items() if len(paths) > 1)
     undecided = (counts.keys() | holders.keys()) - common
-    for sample in others:
-        common |= undecided.intersection(phrases_in(sample))
+    for stored in others:
+        common |= undecided.intersection(numbers_in(stored))
 
-    scores = {old: _scores(phrases - common, holders) for old, phrases in before.items()}
+    scores = {old: _scores(_evidence(sample) - common, holders) for old, sample in before.items()}
     claims: dict[str, list[int]] = {}
     for rivals in scores.values():
         for new, weight in rivals.items():
             claims.setdefault(new, []).append(weight)
-    for old, phrases in before.items():
+    for old, sample in before.items():
         if scores[old]:
             new, weight = scores[old].most_common(1)[0]
-            ours, theirs = (sample - common for sample in _comparable(phrases, after[new]))
             runner_up = max(sorted([0, *weights])[-2] for weights in (scores[old].values(), claims[new]))
-            if (
-                weight >= max(MIN_WEIGHT, MIN_LEAD * runner_up)
-                and sum(phrase & WEIGHT > 1 for phrase in ours & theirs) >= MIN_PHRASES
-                and weight >= MIN_SHARE_OF_OLD * weight_of(ours)
-                and weight >= MIN_SHARE_OF_NEW * weight_of(theirs)
-            ):
+            if weight >= _MIN_LEAD * runner_up and _is_same_note(old, sample, after[new], common):
                 yield Likeness(old, new, True)
                 continue
         # For a suggestion, shared boilerplate counts too, though for less.
-        overall = _scores(phrases, holders)
-        for new, weight in (overall + scores[old] + scores[old]).most_common(1):
-            if weight >= _MIN_SHARE_TO_SUGGEST * weight_of(phrases):
+        for new, _ in (_scores(_evidence(sample), holders) + scores[old] + scores[old]).most_common(1):
+            if _is_worth_suggesting(sample, after[new], common):
                 yield Likeness(old, new, False)
 
 
-def _scores(phrases: Iterable[int], holders: dict[int, list[str]]) -> Counter[str]:
+def _is_same_note(path: str, old: Sample, new: Sample, common: set[int]) -> bool:
+    """`own` leaves out what a third file has. The recognition benchmark tries these figures."""
+    if _differ(old.origin, new.origin):
+        return False
+    whole = _overlap(old.phrases, new.phrases, MAX_PHRASES)
+    own = _overlap(old.phrases, new.phrases, MAX_PHRASES, common)
+    if _shares_own_label(path, old, new, common):
+        has_enough = whole.weight >= MIN_WEIGHT / 2 and own.lesser >= 0.2
+    else:
+        has_enough = (
+            # Two notes may quote one sentence, so that alone must be most of both.
+            own.weight >= MIN_WEIGHT * (1 if whole.lesser >= 0.6 else 2)
+            and sum(phrase & WEIGHT > 1 for phrase in own.numbers) >= 3
+            # A note that was cloned from another keeps much of its text, under another title.
+            and own.lesser >= (0.5 if _differ(old.title, new.title) else 0.35)
+        )
+    # A small part of a note is an excerpt, even if nobody else quotes it.
+    return (has_enough and whole.lesser >= 0.25) or _is_reworded(old, new, common)
+
+
+def _shares_own_label(path: str, old: Sample, new: Sample, common: set[int]) -> bool:
+    """A template gives its notes one heading and one date, but not their file's name or an exact time."""
+    is_named_so = old.title == label_of(os.path.splitext(name_of(path))[0])
+    is_exact = old.origin & WEIGHT >= _EXACT_ORIGIN_LENGTH
+    labels = {old.title if is_named_so else 0, old.origin if is_exact else 0} & {new.title, new.origin}
+    return bool(labels - {0} - common) and not _differ(old.title, new.title)
+
+
+def _is_reworded(old: Sample, new: Sample, common: set[int]) -> bool:
+    """Two notes on one subject have many of the same words too, but not side by side."""
+    whole = _overlap(old.words, new.words, MAX_WORDS)
+    own = _overlap(old.words, new.words, MAX_WORDS, common)
+    return (
+        whole.weight >= 100
+        and whole.lesser >= 0.5
+        and whole.greater >= 0.7
+        and own.weight >= 20
+        and own.lesser >= 0.45
+        and _overlap(old.pairs, new.pairs, MAX_PAIRS).lesser >= 0.2
+    )
+
+
+def _is_worth_suggesting(old: Sample, new: Sample, common: set[int]) -> bool:
+    shared = old.phrases & new.phrases
+    return weight_of(shared) + 2 * weight_of(shared - common) >= 0.25 * weight_of(old.phrases) or (
+        _overlap(old.words, new.words, MAX_WORDS).greater >= 0.6
+        and _overlap(old.pairs, new.pairs, MAX_PAIRS).greater >= 0.3
+    )
+
+
+def _differ(old_label: int, new_label: int) -> bool:
+    return bool(old_label and new_label and old_label != new_label)
+
+
+def _evidence(sample: Sample) -> frozenset[int]:
+    return sample.phrases | sample.words | ({sample.title, sample.origin} - {0})
+
+
+def _scores(numbers: Iterable[int], holders: dict[int, list[str]]) -> Counter[str]:
     scores: Counter[str] = Counter()
-    for phrase in phrases:
-        for path in holders.get(phrase, [])[:_MAX_RIVALS]:
-            scores[path] += phrase & WEIGHT
+    for number in numbers:
+        for path in holders.get(number, [])[:_MAX_RIVALS]:
+            scores[path] += number & WEIGHT
     return scores
 
 
-def _comparable(*samples: frozenset[int]) -> list[set[int]]:
-    """A full sample says nothing of phrases numbered above its last, so both are cut there."""
-    limit = min((max(sample) for sample in samples if len(sample) == SAMPLE_SIZE), default=1 << 32)
-    return [{phrase for phrase in sample if phrase <= limit} for sample in samples]
+def _overlap(old: Set[int], new: Set[int], full_size: int, without: Set[int] = frozenset()) -> _Overlap:
+    """A full sample says nothing of numbers above its last, so both are cut there."""
+    limit = min((max(part) for part in (old, new) if len(part) == full_size), default=1 << 32)
+    ours, theirs = (
+        {number for number in part if number <= limit and number not in without} for part in (old, new)
+    )
+    weight = weight_of(ours & theirs)
+    return _Overlap(
+        ours & theirs, weight, *sorted(weight / (weight_of(part) or 1) for part in (ours, theirs))
+    )
