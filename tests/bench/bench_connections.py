@@ -1,10 +1,11 @@
 """Indexing connections, `context`, live repair, and drawing lines.
 
 Notes are seeded, a hundred to a folder, and each names two others as its upstream. Indexing is from nothing:
-every list, then the move snapshot, in CPU time, as both sizes share the disk's cache. For stalls, the real
-window opens on 50,000 notes with no index of lists, and draws a frame of a pan every 10 ms until it has
-caught up; the figure is the longest wait for a frame. `context` and `--version` run from source, taking
-turns 51 times. For live repair, 300 notes in the folder that the running program shows are renamed,
+every list, then the move snapshot, in CPU time, as both sizes share the disk's cache. The machine's speed
+drifts, so each run of the larger is set against five of the smaller on either side: the median of 3. For
+stalls, the real window opens on 50,000 notes with no index of lists, and draws a frame of a pan every 10 ms
+until it has caught up; the figure is the longest wait for a frame. `context` and `--version` run from source,
+taking turns 51 times. For live repair, 300 notes in the folder that the running program shows are renamed,
 and the clock stops when the last of 300 lists is right and flushed to disk: the median of 5.
 """
 
@@ -14,6 +15,7 @@ import statistics
 import subprocess
 import time
 from itertools import pairwise
+from pydoc_data.topics import topics
 
 from basehalf_tk.workspace.moves import tasks
 from basehalf_tk.workspace.root import Workspace
@@ -31,8 +33,12 @@ def connected_notes(folder, count):
         [paths[number - chance.randint(1, 4)], paths[number - chance.randint(5, 12)]]
         for number in range(count)
     ]
+    # With the variety of real prose, as fewer words would be quicker to take a sample of.
+    words = " ".join(topics.values()).split()
+    bodies = ("".join(f"{' '.join(chance.choices(words, k=9))}.\n" for _ in range(12)) for _ in paths)
     write_files(
-        folder, {path: listing(*near[number], body=prose(number)) for number, path in enumerate(paths)}
+        folder,
+        {path: listing(*entries, body=body) for path, entries, body in zip(paths, near, bodies, strict=True)},
     )
     workspace = Workspace(folder)
     workspace.prepare()
@@ -46,6 +52,17 @@ def indexing_seconds(workspace):
     tasks.survey(str(workspace.root), [])
     tasks.notice(str(workspace.root), [""], {}, [], False)
     return time.process_time() - start
+
+
+def indexing(small, large):
+    runs = []
+    for _ in range(3):
+        times = [indexing_seconds(workspace) for workspace in [small] * 5 + [large] + [small] * 5]
+        more, less = times.pop(5), statistics.mean(times)
+        runs.append((more / less, more, less))
+    lowest, (ratio, more, less), highest = sorted(runs)
+    detail = f"{more:.1f} s and {less:.1f} s; from {lowest[0]:.1f} to {highest[0]:.1f}"
+    bench.report("Indexing 50,000 notes, against 5,000", ratio, "×", at_most=12, detail=detail)
 
 
 def frame_gaps(window, is_done):
@@ -119,7 +136,7 @@ def main():
     with bench.scratch() as scratch:
         live_repair(scratch / "live")
         small = connected_notes(scratch / "small", 5_000)
-        seconds = statistics.median(indexing_seconds(small) for _ in range(3))
+        indexing_seconds(small)
 
         def command(*words):
             return lambda: subprocess.run(
@@ -138,9 +155,7 @@ def main():
             detail=detail,
         )
         large = connected_notes(scratch / "large", 50_000)
-        more = indexing_seconds(large)
-        detail = f"{more:.1f} s and {seconds:.1f} s"
-        bench.report("Indexing 50,000 notes, against 5,000", more / seconds, "×", at_most=12, detail=detail)
+        indexing(small, large)
         stalls(large)
 
 

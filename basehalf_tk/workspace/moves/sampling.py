@@ -108,12 +108,14 @@ def _words_and_pairs(text: str) -> tuple[list[int], list[int]]:
     # Far fewer words than prose of that length has: a log or a table, which any other of its kind resembles.
     if len(vocabulary) < 4 * len(words) ** 0.5:
         return [], []
-    lengths = {crc32(word): len(word) for word in vocabulary if len(word) >= _MIN_WORD_BYTES}
-    pairs = set(map(crc32, words[1:], map(crc32, words)))
-    return (
-        [_number(hashed, min(lengths[hashed], _MAX_WORD_WEIGHT)) for hashed in sorted(lengths)[:MAX_WORDS]],
-        [_number(hashed, 1) for hashed in sorted(pairs)[:MAX_PAIRS]],
-    )
+    # `_number` is written out, as a call for every word would slow the first look at a workspace.
+    weighed = {
+        crc32(word) & ~WEIGHT | len(word[:_MAX_WORD_WEIGHT])
+        for word in vocabulary
+        if len(word) >= _MIN_WORD_BYTES
+    }
+    pairs = sorted(set(map(crc32, words[1:], map(crc32, words))))[:MAX_PAIRS]
+    return sorted(weighed)[:MAX_WORDS], [hashed & ~WEIGHT | 1 for hashed in pairs]
 
 
 def _as_words(run: re.Match[str]) -> str:

@@ -94,14 +94,17 @@ def _is_same_note(path: str, old: Sample, new: Sample, common: set[int]) -> bool
             own.weight >= MIN_WEIGHT * (1 if whole.lesser >= 0.6 else 2)
             and sum(phrase & WEIGHT > 1 for phrase in own.numbers) >= 3
             # A note that was cloned from another keeps much of its text, under another title.
-            and own.lesser >= (0.5 if _differ(old.title, new.title) else 0.35)
+            and own.lesser >= (0.55 if _differ(old.title, new.title) else 0.35)
         )
     # A small part of a note is an excerpt, even if nobody else quotes it.
     return (has_enough and whole.lesser >= 0.25) or _is_reworded(old, new, common)
 
 
 def _shares_own_label(path: str, old: Sample, new: Sample, common: set[int]) -> bool:
-    """A template gives its notes one heading and one date, but not their file's name or an exact time."""
+    """A template gives its notes one heading and one date, but not their file's name or an exact time.
+
+    The same file name in another folder is no such label: notes from one template have that too.
+    """
     is_named_so = old.title == label_of(os.path.splitext(name_of(path))[0])
     is_exact = old.origin & WEIGHT >= _EXACT_ORIGIN_LENGTH
     labels = {old.title if is_named_so else 0, old.origin if is_exact else 0} & {new.title, new.origin}
