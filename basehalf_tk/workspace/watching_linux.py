@@ -47,8 +47,8 @@ class ScopedObserver(InotifyObserver):
                 super().__post_init__()
 
             def on_event(self, event: InotifyEvent) -> None:
-                # Most events of a save of ours are about its temporary file, and only the last matters.
-                if event.is_moved_from or not event.name.endswith(_TEMPORARY):
+                # Most events of a save of ours are about its temporary file, and only the renames matter.
+                if event.is_moved_from or event.is_moved_to or not event.name.endswith(_TEMPORARY):
                     super().on_event(event)
 
             def _add_all_callbacks(self, path: bytes) -> None:

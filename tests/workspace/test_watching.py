@@ -10,6 +10,7 @@ import pytest
 from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.ignoring import Scope
 from basehalf_tk.workspace.settling import Burst
+from basehalf_tk.workspace.text.saving import rewrite
 from basehalf_tk.workspace.watching import Watcher
 from support.machine import PATIENCE, wait_until, write_files
 
@@ -40,6 +41,10 @@ def renames(*pairs):
     return lambda: [os.rename(old, new) for old, new in pairs]
 
 
+def save(name):
+    rewrite(Path(name), lambda data: data + b"more")
+
+
 CASES = {
     "move between folders": (
         renames(("one/c.md", "two/c.md")),
@@ -55,6 +60,15 @@ CASES = {
     "atomic save": (
         lambda: (Path("t").write_text("new"), os.rename("t", "a.md")),
         {Change("modified", "a.md")},
+    ),
+    "our own save": (lambda: save("a.md"), {Change("modified", "a.md")}),
+    "move, then our own save": (
+        lambda: (os.rename("a.md", "x.md"), save("x.md")),
+        {Change("moved", "x.md", False, "a.md")},
+    ),
+    "our own save, then move": (
+        lambda: (save("a.md"), os.rename("a.md", "x.md")),
+        {Change("moved", "x.md", False, "a.md")},
     ),
     "backup save": (
         lambda: (os.rename("a.md", "a.md~"), Path("a.md").write_text("new")),

@@ -2,7 +2,8 @@
 
 No system offers "replace only if unchanged". So the slow part, writing and flushing the new bytes, comes
 first, and the comparison comes last. A writer that opened the old file just before the replacement still
-writes to it afterwards, which is why the old file is kept open and read again.
+writes to it afterwards, which is why the old file is kept open and read again. Where two files can be
+swapped, the same goes for a file that a writer put in place just after the comparison.
 """
 
 import errno
@@ -18,6 +19,7 @@ from typing import BinaryIO
 from basehalf_tk.system.errors import Refusal
 from basehalf_tk.system.files import discard, read_regular, replace, write_temporary
 from basehalf_tk.system.host import IS_WINDOWS
+from basehalf_tk.system.swapping import swap
 
 MAX_REWRITE_BYTES = 256 << 20
 _ATTEMPTS = 40
@@ -72,8 +74,15 @@ def replace_if_unchanged(file: Path, expected: bytes, data: bytes) -> Replaced:
             raise Outdated
         if IS_WINDOWS:
             old.close()
-        replace(temporary, target)
+        try:
+            is_swapped = swap(target, temporary)
+        except FileNotFoundError:
+            raise Outdated from None
+        if not is_swapped:
+            replace(temporary, target)
         on_failure.pop_all()
+    if is_swapped:
+        return Replaced(_take_swapped_out(temporary, target, old), expected)
     return Replaced(None if IS_WINDOWS else old, expected)
 
 
@@ -95,6 +104,25 @@ def rewrite(file: Path, change: Callable[[bytes], bytes]) -> tuple[bytes, bytes]
             continue
         return (before, after) if late == before else _take_in(file, before, after, late, change)
     raise Refusal("busy", f"Another program keeps writing {file.name}.", "Try again when it has finished.")
+
+
+def _take_swapped_out(temporary: Path, target: Path, compared: BinaryIO) -> BinaryIO:
+    """The file that was really replaced, open. A newcomer that cannot be read and merged is put back."""
+    try:
+        status = os.lstat(temporary)
+    except FileNotFoundError:  # Its folder has just been moved.
+        return compared
+    if os.path.samestat(status, os.fstat(compared.fileno())):
+        discard(temporary)
+        return compared
+    compared.close()
+    if stat.S_ISREG(status.st_mode) and os.access(temporary, os.R_OK):
+        newcomer = open(temporary, "rb", buffering=0)  # noqa: SIM115
+        discard(temporary)
+        return newcomer
+    if swap(target, temporary):
+        discard(temporary)
+    raise Outdated
 
 
 def _replace_and_look_back(file: Path, before: bytes, after: bytes) -> bytes:

@@ -270,9 +270,12 @@ import itertools, os, sys
 from pathlib import Path
 from basehalf_tk.workspace.moves import following
 from basehalf_tk.workspace.root import Workspace
-workspace, writes, replace = Workspace(Path(sys.argv[1])), itertools.count(1), os.replace
+from basehalf_tk.workspace.text import saving
+workspace, writes = Workspace(Path(sys.argv[1])), itertools.count(1)
+def deadly(write):
+    return lambda *names: (write(*names), next(writes) == int(sys.argv[2]) and os._exit(9))[0]
 following.notice_moves(workspace)
-os.replace = lambda *names: (replace(*names), next(writes) == int(sys.argv[2]) and os._exit(9))
+os.replace, saving.swap = deadly(os.replace), deadly(saving.swap)
 following.finish_repair(workspace)
 """
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import sys
 import time
 
 import pytest
@@ -18,6 +19,7 @@ from support.texts import Clock, open_note, type_at
 
 NOTE = "# Trip\n\nFerry 40\nHostel 65\n\nThe cat sleeps.\n"
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs two files to trade names in one step")
 
 
 def write(document, text):
@@ -285,6 +287,81 @@ def test_a_write_to_the_replaced_file_is_merged(workspace, ending):
         agent.write("Late\n")
     clock.advance() if ending == "waiting" else document.close()
     assert read(document) == NOTE.replace("Trip", "Trips") + "Late\n"
+
+
+def just_after_the_comparison(monkeypatch, action):
+    def act_once(*files):
+        monkeypatch.setattr(saving, "swap", swap)
+        action()
+        return swap(*files)
+
+    swap = saving.swap
+    monkeypatch.setattr(saving, "swap", act_once)
+
+
+def rename_into_place(file, text):
+    file.with_name("new").write_text(text)
+    file.with_name("new").replace(file)
+
+
+def leftovers(workspace):
+    return [file.name for file in workspace.root.glob("*.basehalf-tmp")]
+
+
+@linux
+@pytest.mark.parametrize("theirs", [NOTE.replace("cat", "dog"), NOTE.removesuffix("The cat sleeps.\n")])
+def test_a_file_put_in_place_just_after_the_comparison_is_merged(workspace, monkeypatch, theirs):
+    document, clock = open_note(workspace, NOTE)
+    type_at(document, (0, 6), "s")
+    just_after_the_comparison(monkeypatch, lambda: rename_into_place(document.file, theirs))
+    document.save()
+    clock.advance()
+    assert (read(document), leftovers(workspace)) == (theirs.replace("Trip", "Trips"), [])
+
+
+@linux
+@pytest.mark.parametrize("theirs", ["uno\ntwo\n", "one\n"])
+def test_a_rewrite_goes_on_top_of_a_file_put_in_place_just_after_the_comparison(
+    workspace, monkeypatch, theirs
+):
+    file = workspace.file("a.md")
+    file.write_text("one\ntwo\n")
+    just_after_the_comparison(monkeypatch, lambda: rename_into_place(file, theirs))
+    saving.rewrite(file, lambda data: b"head\n" + data)
+    assert (file.read_text(), leftovers(workspace)) == (f"head\n{theirs}", [])
+
+
+@linux
+def test_a_file_moved_away_just_after_the_comparison_is_not_made_again(workspace, monkeypatch):
+    document, _ = open_note(workspace, NOTE)
+    type_at(document, (0, 6), "s")
+    just_after_the_comparison(monkeypatch, lambda: document.file.rename(workspace.file("moved.md")))
+    assert not document.save()
+    assert (document.file.exists(), leftovers(workspace)) == (False, [])
+    document.move_to("moved.md")
+    assert document.save()
+    assert read(document) == NOTE.replace("Trip", "Trips")
+
+
+@linux
+@pytest.mark.parametrize(
+    "make", [os.mkdir, lambda file: os.mkfifo(file), lambda file: file.symlink_to("elsewhere")]
+)
+def test_what_is_not_a_file_is_put_back_if_it_came_just_after_the_comparison(workspace, monkeypatch, make):
+    document, _ = open_note(workspace, NOTE)
+    type_at(document, (0, 6), "s")
+    just_after_the_comparison(monkeypatch, lambda: (document.file.unlink(), make(document.file)))
+    assert not document.save()
+    assert not stat.S_ISREG(os.lstat(document.file).st_mode)
+    assert (document.is_dirty, leftovers(workspace)) == (True, [])
+
+
+def test_a_save_is_a_plain_replacement_where_files_cannot_be_swapped(workspace, monkeypatch):
+    document, _ = open_note(workspace, NOTE)
+    type_at(document, (0, 6), "s")
+    monkeypatch.setattr(saving, "swap", lambda *files: False)
+    assert document.save()
+    assert (read(document), leftovers(workspace)) == (NOTE.replace("Trip", "Trips"), [])
 
 
 @posix

@@ -15,6 +15,8 @@ from support.texts import Clock
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="kills forked processes")
 RUNS = 1000
+# A swap is no call that a profiler sees, but `lstat` comes right after it.
+SYSTEM_CALLS = ("open", "write", "flush", "chmod", "replace", "lstat", "unlink")
 BASE = "".join(f"line{number}\n" + "\n" * (number % 2) for number in range(8))
 
 
@@ -136,7 +138,7 @@ class Story:
 
         def count(frame, event, function):
             nonlocal calls
-            if event == "c_return" and function.__name__ in ("open", "write", "flush", "chmod", "replace"):
+            if event == "c_return" and function.__name__ in SYSTEM_CALLS:
                 calls -= 1
                 if calls < 0:
                     self.note("#killed while saving")
