@@ -9,7 +9,7 @@ from urllib.parse import quote
 from basehalf_tk.system.errors import Refusal, reason_of
 from basehalf_tk.system.files import read_regular
 from basehalf_tk.workspace.items import kind_of_file
-from basehalf_tk.workspace.paths import name_of, parent_of
+from basehalf_tk.workspace.paths import name_of, parent_of, stem_of
 from basehalf_tk.workspace.root import Workspace
 
 MAX_BYTES = 100 << 20
@@ -49,6 +49,6 @@ def markdown_link(note: str, path: str, *, label: str = "", fragment: str = "") 
     relative = posixpath.relpath(f"/{path}", f"/{parent_of(note)}")
     address = re.sub(r"[\x00-\x20%#?()<>\\:]", lambda hit: quote(hit[0]), relative)
     is_picture = kind_of_file(path) == "picture"
-    label = label or (os.path.splitext(name_of(path))[0] if is_picture else name_of(path))
+    label = label or (stem_of(path) if is_picture else name_of(path))
     label = re.sub(r"[\[\]\\]", r"\\\g<0>", " ".join(label.split()))
     return f"{'!' if is_picture else ''}[{label}]({address}{'#' if fragment else ''}{fragment})"

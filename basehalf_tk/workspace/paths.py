@@ -1,6 +1,7 @@
 """Item paths: workspace-relative, with forward slashes. The root is the empty string."""
 
 import os
+import posixpath
 import re
 from fnmatch import translate
 from functools import lru_cache
@@ -22,6 +23,10 @@ def parent_of(path: str) -> str:
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(name_of(path))[0]
 
 
 def suffix_of(path: str) -> str:

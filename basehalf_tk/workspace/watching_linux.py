@@ -48,7 +48,7 @@ class ScopedObserver(InotifyObserver):
 
             def on_event(self, event: InotifyEvent) -> None:
                 # Most events of a save of ours are about its temporary file, and only the renames matter.
-                if event.is_moved_from or event.is_moved_to or not event.name.endswith(_TEMPORARY):
+                if event.is_move or not event.name.endswith(_TEMPORARY):
                     super().on_event(event)
 
             def _add_all_callbacks(self, path: bytes) -> None:

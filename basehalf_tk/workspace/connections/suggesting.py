@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from basehalf_tk.workspace.connections.entries import key_of
 from basehalf_tk.workspace.connections.graph import Problem
 from basehalf_tk.workspace.links import Resolver
-from basehalf_tk.workspace.paths import after_moves, join, name_of, parent_of
+from basehalf_tk.workspace.paths import after_moves, join, name_of, parent_of, stem_of
 from basehalf_tk.workspace.root import Workspace
 
 # Comparing names letter by letter is slow, so only this many comparisons are made in all.
@@ -57,6 +57,6 @@ class Suggester:
         self._comparisons += len(names)
         if self._comparisons > _MAX_COMPARISONS or len(name_of(text)) > 255:
             return None
-        stems = {posixpath.splitext(name)[0]: name for name in sorted(names)}
-        close = get_close_matches(posixpath.splitext(name_of(text))[0], stems, 1, 0.75)
+        stems = {stem_of(name): name for name in sorted(names)}
+        close = get_close_matches(stem_of(text), stems, 1, 0.75)
         return join(parent_of(text), stems[close[0]]) if close else None

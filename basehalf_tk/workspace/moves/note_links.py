@@ -20,7 +20,7 @@ from basehalf_tk.workspace.links import (
     split_target,
 )
 from basehalf_tk.workspace.moves.batches import for_each
-from basehalf_tk.workspace.paths import after_moves, join, name_of, parent_of, suffix_of
+from basehalf_tk.workspace.paths import after_moves, join, name_of, parent_of, stem_of, suffix_of
 from basehalf_tk.workspace.root import Workspace
 from basehalf_tk.workspace.text.decoding import decode
 
@@ -168,7 +168,7 @@ def _links_in(text: str) -> list[Link]:
 
 
 def _stem(path: str) -> str:
-    return fold(posixpath.splitext(name_of(path))[0])
+    return fold(stem_of(path))
 
 
 def _names(spelling: str, path: str) -> bool:

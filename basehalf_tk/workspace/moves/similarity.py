@@ -3,7 +3,6 @@
 What any third file has is no evidence, which tells a note from its template's other children.
 """
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from basehalf_tk.workspace.moves.sampling import (
     weight_of,
 )
 from basehalf_tk.workspace.moves.snapshot import Record
-from basehalf_tk.workspace.paths import name_of
+from basehalf_tk.workspace.paths import stem_of
 
 # About one sentence.
 MIN_WEIGHT = 48
@@ -105,7 +104,7 @@ def _shares_own_label(path: str, old: Sample, new: Sample, common: set[int]) -> 
 
     The same file name in another folder is no such label: notes from one template have that too.
     """
-    is_named_so = old.title == label_of(os.path.splitext(name_of(path))[0])
+    is_named_so = old.title == label_of(stem_of(path))
     is_exact = old.origin & WEIGHT >= _EXACT_ORIGIN_LENGTH
     labels = {old.title if is_named_so else 0, old.origin if is_exact else 0} & {new.title, new.origin}
     return bool(labels - {0} - common) and not _differ(old.title, new.title)
@@ -155,7 +154,6 @@ def _overlap(old: Set[int], new: Set[int], full_size: int, without: Set[int] = f
     ours, theirs = (
         {number for number in part if number <= limit and number not in without} for part in (old, new)
     )
-    weight = weight_of(ours & theirs)
-    return _Overlap(
-        ours & theirs, weight, *sorted(weight / (weight_of(part) or 1) for part in (ours, theirs))
-    )
+    shared = ours & theirs
+    weight = weight_of(shared)
+    return _Overlap(shared, weight, *sorted(weight / (weight_of(part) or 1) for part in (ours, theirs)))
