@@ -28,12 +28,14 @@ BOOK_CHAPTERS = {
 }
 
 
-def repeat(running, action, **expected):
+def repeat(running, action, unlike=None, **expected):
     """Keys and clicks do nothing while a document is loading, so they are sent until they do."""
 
     def attempt():
         action()
-        return (record := running.record) and expected.items() <= record.items() and record
+        record = running.record or {}
+        is_stale = unlike and record.get("text") == unlike["text"]
+        return expected.items() <= record.items() and not is_stale and record
 
     return running.until(attempt)
 
@@ -54,8 +56,9 @@ def select_after_going_to(running, name, place, **expected):
         running.drag((40, 165), (900, 290) if name.endswith(".epub") else (500, 215))
 
     open_by_name(running, name)
-    repeat(running, select_all, selected="text")
-    return repeat(running, go_and_drag, **expected)
+    whole = repeat(running, select_all, selected="text")
+    # In a document of one page, only the text tells the passage from the whole.
+    return repeat(running, go_and_drag, unlike=whole, **expected)
 
 
 def test_every_sample_gives_the_right_pages_or_chapter(samples, workspace, launch, program):
@@ -79,8 +82,10 @@ def test_every_sample_gives_the_right_pages_or_chapter(samples, workspace, launc
         theirs = subprocess.run(
             list(map(str, argv)), cwd=workspace.root, capture_output=True, text=True
         ).stdout
-        words = re.findall("[A-Za-z]{4,}", record["text"])
-        assert words and sum(word in theirs for word in words) >= 0.9 * len(words), (record, theirs)
+        words = re.findall(r"[^\W\d_]{4,}", record["text"])
+        # pdftotext gives the Arabic sample's letters from left to right.
+        found = [word for word in words if word in theirs or (name == "habibi.pdf" and word[::-1] in theirs)]
+        assert words and len(found) >= 0.9 * len(words), (record, theirs)
     open_by_name(running, PICTURES_ONLY)
     repeat(running, lambda: running.drag((820, 450)), page=1)
     running.key("ctrl+Next")
