@@ -4,7 +4,7 @@ from typing import Any
 
 from basehalf_tk.selection.value import Position, Selection
 from basehalf_tk.workspace.items import kind_of_file
-from basehalf_tk.workspace.paths import name_of
+from basehalf_tk.workspace.paths import name_of, stem_of
 
 MAX_TEXT = 10_000
 _QUOTE_LENGTH = 40
@@ -67,8 +67,7 @@ def place_in_file(record: Record) -> str:
 
 def title_of(path: str) -> str:
     """A card's name as the window shows it: a note goes without its extension."""
-    name = name_of(path)
-    return name.rpartition(".")[0] if kind_of_file(name) == "note" else name
+    return stem_of(path) if kind_of_file(path) == "note" else name_of(path)
 
 
 def summary(record: Record, workspace_name: str) -> str:

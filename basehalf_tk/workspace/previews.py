@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from basehalf_tk.system.errors import reason_of
 from basehalf_tk.system.files import describe_size, read_regular
 from basehalf_tk.workspace.items import Item, card_order, list_folder
-from basehalf_tk.workspace.paths import suffix_of
+from basehalf_tk.workspace.paths import stem_of, suffix_of
 from basehalf_tk.workspace.root import Workspace
 from basehalf_tk.workspace.text.decoding import decode_text
 
@@ -79,7 +79,7 @@ def preview_of(workspace: Workspace, item: Item, secret_patterns: tuple[str, ...
     if item.kind == "note":
         blocks = markdown_blocks(text)
         # The card's header already says it.
-        if len(blocks) > 2 and blocks[0].spans == (Span(item.name.rpartition(".")[0], "b"),):
+        if len(blocks) > 2 and blocks[0].spans == (Span(stem_of(item.path), "b"),):
             del blocks[0]
     elif suffix_of(item.path) in _PROSE_SUFFIXES:
         blocks = [Block("text", (Span(line),)) if line.strip() else Block("gap") for line in text.split("\n")]
@@ -94,7 +94,7 @@ def _folder_preview(items: list[Item]) -> Preview:
     if not items:
         return Preview(icon="folder", caption="Empty")
     shown = sorted(items[:500], key=card_order)[:40]
-    names = (item.name.rpartition(".")[0] if item.kind == "note" else item.name for item in shown)
+    names = (stem_of(item.path) if item.kind == "note" else item.name for item in shown)
     blocks = (Block("line", (Span(name),), icon=item.kind) for name, item in zip(names, shown, strict=True))
     return Preview(tuple(blocks), caption=f"{len(items):,} item{'s' * (len(items) != 1)}")
 

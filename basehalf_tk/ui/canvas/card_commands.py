@@ -12,7 +12,7 @@ from basehalf_tk.workspace.changes import Change
 from basehalf_tk.workspace.items import Item, item_at, kind_of_file
 from basehalf_tk.workspace.naming import check_name
 from basehalf_tk.workspace.operations import COLOURS, gone
-from basehalf_tk.workspace.paths import join, name_of, parent_of
+from basehalf_tk.workspace.paths import join, name_of, parent_of, stem_of
 
 CARD, CANVAS = ("card",), ("canvas",)
 
@@ -164,7 +164,7 @@ class CardCommands:
                 canvas.in_place.edit(selected[0].path)
 
         canvas.select([item.path])
-        stem = name if item.kind in ("folder", "note") else os.path.splitext(name)[0]
+        stem = name if item.kind in ("folder", "note") else stem_of(item.path)
         canvas.in_place.ask_name(item.path, name, len(stem), self._apply_name, then)
 
     def _apply_name(self, path: str, typed: str) -> None:
@@ -242,4 +242,4 @@ def _trashed(paths: list[str]) -> str:
 
 
 def _editable_name(item: Item) -> str:
-    return os.path.splitext(item.name)[0] if item.kind == "note" else item.name
+    return stem_of(item.path) if item.kind == "note" else item.name
